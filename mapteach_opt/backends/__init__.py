@@ -1,0 +1,1 @@
+"""The integer program, and the only code that talks to solvers."""

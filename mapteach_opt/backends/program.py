@@ -1,0 +1,149 @@
+"""An integer program: bounded variables, named blocks of sparse linear rows, and one objective."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..classes.bitsets import offsets_of
+from ..limits import check_model_size
+
+UNBOUNDED = 2**62
+
+# Row numbers, variables and coefficients, broadcast against each other.
+Terms = tuple[ArrayLike, ArrayLike, ArrayLike]
+
+
+@dataclass(frozen=True)
+class Block:
+    """Rows `low ≤ Σ coefficient · variable ≤ high`. Where `only_if` names a 0/1 variable (and is not -1),
+    the row binds only when that is 1."""
+
+    name: str
+    offsets: np.ndarray
+    variables: np.ndarray
+    coefficients: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    only_if: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.low)
+
+    def sums(self, per_entry: np.ndarray) -> np.ndarray:
+        return np.diff(offsets_of(per_entry)[self.offsets])
+
+    def __iter__(self) -> Iterator[tuple[list[int], list[int], int, int, int]]:
+        variables, coefficients, offsets = self.variables.tolist(), self.coefficients.tolist(), self.offsets.tolist()
+        sides = zip(self.low.tolist(), self.high.tolist(), self.only_if.tolist(), strict=True)
+        for start, end, side in zip(offsets, offsets[1:], sides, strict=False):
+            yield variables[start:end], coefficients[start:end], *side
+
+
+class Program:
+    """Minimises a linear objective with integer coefficients. With no objective, any solution will do."""
+
+    def __init__(self) -> None:
+        self.low = np.zeros(0, np.int64)
+        self.high = np.zeros(0, np.int64)
+        self.variable_groups: list[tuple[str, int]] = []
+        self.blocks: list[Block] = []
+        self.objective = (np.zeros(0, np.int64), np.zeros(0, np.int64))
+        self.constant = 0
+        self.entries = 0
+
+    def new_variables(self, name: str, count: int, low: ArrayLike = 0, high: ArrayLike = 1) -> np.ndarray:
+        self.reserve(count)
+        self.entries += count
+        first = len(self.low)
+        self.low = np.append(self.low, _spread(low, count))
+        self.high = np.append(self.high, _spread(high, count))
+        self.variable_groups.append((name, count))
+        return np.arange(first, first + count)
+
+    def reserve(self, entries: int) -> None:
+        """Refuse now if this many more variables and coefficients would pass the limit."""
+        check_model_size(self.entries + entries)
+
+    def add(
+        self,
+        name: str,
+        count: int,
+        *terms: Terms,
+        low: ArrayLike = -UNBOUNDED,
+        high: ArrayLike = UNBOUNDED,
+        only_if: ArrayLike = -1,
+    ) -> None:
+        """Add `count` rows, each the sum of the terms that carry its number."""
+        if count:
+            rows, variables, coefficients = self._merged(terms)
+            offsets = offsets_of(np.bincount(rows, minlength=count))
+            sides = (_spread(side, count) for side in (low, high, only_if))
+            self.blocks.append(Block(name, offsets, variables, coefficients, *sides))
+
+    def minimise(self, variables: ArrayLike, coefficients: ArrayLike = 1, constant: int = 0) -> None:
+        self.objective = self._merged([(0, variables, coefficients)])[1:]
+        self.constant = constant
+
+    def _merged(self, terms: tuple[Terms, ...] | list[Terms]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The terms in order of row, with each variable once in a row."""
+        parts = [np.broadcast_arrays(*term) for term in terms]
+        self.reserve(sum(part[0].size for part in parts))
+        rows, variables, coefficients = (
+            np.concatenate([part[field].ravel() for part in parts]).astype(np.int64) for field in range(3)
+        )
+        keys = rows * len(self.low) + variables
+        order = np.argsort(keys, kind="stable")
+        starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+        sums = np.add.reduceat(coefficients[order], starts) if len(starts) else coefficients
+        kept = order[starts][sums != 0]
+        self.entries += len(kept)
+        return rows[kept], variables[kept], sums[sums != 0]
+
+    def ranges(self, block: Block) -> tuple[np.ndarray, np.ndarray]:
+        """The least and the greatest sum that the variables' bounds allow each row."""
+        ends = block.coefficients * self.low[block.variables], block.coefficients * self.high[block.variables]
+        return block.sums(np.minimum(*ends)), block.sums(np.maximum(*ends))
+
+    def value(self, values: np.ndarray) -> int:
+        variables, coefficients = self.objective
+        return int(values[variables] @ coefficients) + self.constant
+
+    def broken_by(self, values: np.ndarray) -> str | None:
+        """The name of a block that these values break, in exact arithmetic."""
+        if len(values) != len(self.low) or (values < self.low).any() or (values > self.high).any():
+            return "bounds of the variables"
+        for block in self.blocks:
+            sums = block.sums(block.coefficients * values[block.variables])
+            binding = np.append(values, 1)[block.only_if] == 1
+            if (binding & ((sums < block.low) | (sums > block.high))).any():
+                return block.name
+        return None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The best assignment found, if any, and the proved bound on the objective: infinite if there is none."""
+
+    values: np.ndarray | None = None
+    bound: float = -math.inf
+
+    @property
+    def infeasible(self) -> bool:
+        return self.bound == math.inf
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during a solve, carrying what the solver had by then."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        super().__init__()
+        self.outcome = outcome
+
+
+def _spread(values: ArrayLike, count: int) -> np.ndarray:
+    return np.broadcast_to(values, count).astype(np.int64)

@@ -1,0 +1,101 @@
+"""A program as a PuLP problem, and what a PuLP solver's answer really proves."""
+
+from __future__ import annotations
+
+import inspect
+import math
+import time
+import warnings
+from typing import Any
+
+import numpy as np
+import pulp
+
+from ..errors import InputError, SolverError
+from .program import UNBOUNDED, Block, Outcome, Program
+
+_SHORT_NAMES = {"cbc": "pulp_cbc_cmd", "glpk": "glpk_cmd", "scip": "scip_cmd", "cplex": "cplex_py"}
+
+
+def to_problem(program: Program, names: list[str] | None = None) -> tuple[pulp.LpProblem, list[pulp.LpVariable]]:
+    problem = pulp.LpProblem("teaching", pulp.LpMinimize)
+    names = names or [f"v{index:08d}" for index in range(len(program.low))]
+    columns = [
+        problem.add_variable(name, low, high, pulp.LpInteger)
+        for name, low, high in zip(names, program.low.tolist(), program.high.tolist(), strict=True)
+    ]
+    # Writers drop empty rows and the objective's constant, so both lean on a variable fixed at 1.
+    one = problem.add_variable("one", 1, 1, pulp.LpInteger)
+    weights = np.zeros(len(columns), np.int64)
+    weights[program.objective[0]] = program.objective[1]
+    problem += pulp.LpAffineExpression([*zip(columns, weights.tolist(), strict=True), (one, program.constant)])
+    for block in program.blocks:
+        _add_block(problem, program, block, columns, one)
+    return problem, columns
+
+
+def _add_block(problem: pulp.LpProblem, program: Program, block: Block, columns: list[Any], one: Any) -> None:
+    ranges = zip(*(side.tolist() for side in program.ranges(block)), strict=True)
+    for (variables, coefficients, low, high, only_if), (least, greatest) in zip(block, ranges, strict=True):
+        terms = [(columns[variable], weight) for variable, weight in zip(variables, coefficients, strict=True)]
+        sides = [(pulp.LpConstraintGE, low, least)] if low > max(least, -UNBOUNDED) else []
+        sides += [(pulp.LpConstraintLE, high, greatest)] if high < min(greatest, UNBOUNDED) else []
+        if sides and low == high and only_if < 0:
+            sides = [(pulp.LpConstraintEQ, low, low)]
+        for sense, limit, extreme in sides:
+            row = pulp.LpAffineExpression(terms)
+            if only_if >= 0:
+                # With the flag at 0 the limit falls back to what the variables' bounds imply.
+                row.addterm(columns[only_if], extreme - limit)
+                limit = extreme
+            if not terms:
+                row.addterm(one, 1)
+                limit += 1
+            problem.addConstraint(pulp.LpConstraint(row, sense, rhs=limit))
+
+
+def _solver(name: str, seconds: float, highs_options: dict[str, Any]) -> Any:
+    known = {known.lower(): known for known in pulp.listSolvers()}
+    wanted = known.get(_SHORT_NAMES.get(name.lower(), name.lower()))
+    with warnings.catch_warnings(action="ignore"):
+        if wanted is None or not pulp.getSolver(wanted, msg=False).available():
+            cause = "is not installed" if wanted else "is not one that PuLP knows"
+            raise InputError(f"the solver {name!r} {cause}; installed: {', '.join(pulp.listSolvers(True))}")
+        options = highs_options if wanted == "HiGHS" else {}
+        if "gapRel" in inspect.signature(type(pulp.getSolver(wanted))).parameters:
+            options = options | {"gapRel": 0}
+        solver = pulp.getSolver(wanted, msg=False, timeLimit=seconds, **options)
+    solver.tmpDir = "."  # CBC fails on a path with a space
+    return solver
+
+
+def solve(program: Program, seconds: float, name: str, seed: int, tuning: dict[str, Any]) -> Outcome:
+    started = time.monotonic()
+    problem, columns = to_problem(program)
+    # The solver's own clock starts after PuLP has handed the model over, which takes as long again.
+    allowed = seconds - 2 * (time.monotonic() - started)
+    if allowed <= 0:
+        return Outcome()
+    solver = _solver(name, min(allowed, 1e8), {"random_seed": seed % 2**31} | tuning)
+    started = time.monotonic()
+    try:
+        problem.solve(solver)
+    except pulp.PulpSolverError as error:
+        raise SolverError(f"the solver {name} failed: {error}") from None
+    # A solver stopped by its limit may still say "infeasible" or "optimal".
+    finished = time.monotonic() - started < 0.95 * allowed
+    if problem.status == pulp.LpStatusInfeasible:
+        return Outcome(bound=math.inf) if finished else Outcome()
+    if problem.sol_status not in (pulp.LpSolutionOptimal, pulp.LpSolutionIntegerFeasible):
+        if time.monotonic() - started < 0.5 * allowed - 1:
+            raise SolverError(f"the solver {name} stopped early with the status {pulp.LpStatus[problem.status]!r}")
+        return Outcome(bound=_dual_bound(problem, solver))
+    values = np.rint([column.varValue or 0 for column in columns]).astype(np.int64)
+    if problem.sol_status == pulp.LpSolutionOptimal and finished:
+        return Outcome(values, program.value(values))
+    return Outcome(values, _dual_bound(problem, solver))
+
+
+def _dual_bound(problem: pulp.LpProblem, solver: Any) -> float:
+    bound = problem.solverModel.getInfo().mip_dual_bound if isinstance(solver, pulp.HiGHS) else math.nan
+    return math.ceil(bound - 1e-4 - 1e-7 * abs(bound)) if math.isfinite(bound) else -math.inf

@@ -1,0 +1,1 @@
+"""The definitions, as checkers. Nothing here imports an algorithm or a solver."""

@@ -1,0 +1,1 @@
+"""Relations, concept classes, sampling modes and families."""

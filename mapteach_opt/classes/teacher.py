@@ -1,0 +1,90 @@
+"""Teachers: a sample for each concept."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from .relation import Relation
+
+PAD = -1
+
+
+def padded(samples: Sequence[Sequence[int]]) -> np.ndarray:
+    """The samples as the rows of one array, each followed by PAD."""
+    sizes = np.array([len(sample) for sample in samples], np.int64)
+    flat = np.array([observation for sample in samples for observation in sample], np.int32)
+    return padded_rows(np.repeat(np.arange(len(samples)), sizes), flat, len(samples))
+
+
+def padded_rows(owners: np.ndarray, observations: np.ndarray, concepts: int) -> np.ndarray:
+    """The same array, from (concept, observation) pairs in order of concept."""
+    sizes = np.bincount(owners, minlength=concepts)
+    table = np.full((concepts, sizes.max(initial=0)), PAD, np.int32)
+    table[np.arange(table.shape[1]) < sizes[:, None]] = observations
+    return table
+
+
+def sorted_rows(samples: np.ndarray) -> np.ndarray:
+    """Each row in ascending order, with its padding last."""
+    return np.sort(np.ascontiguousarray(samples, np.int32).view(np.uint32), axis=1).view(np.int32)
+
+
+class Teacher(Mapping[Hashable, tuple[Hashable, ...]]):
+    """Maps each taught concept to its sample, a tuple of observations.
+
+    `samples` holds a row of observation ids for each concept, followed by PAD. `taught` marks the concepts
+    that have a sample, where not all do.
+    """
+
+    def __init__(self, relation: Relation, samples: np.ndarray, taught: np.ndarray | None = None) -> None:
+        self.relation = relation
+        self.samples = samples
+        self.taught = np.ones(len(relation), bool) if taught is None else taught
+
+    @classmethod
+    def from_names(cls, relation: Relation, samples: Mapping[Hashable, Sequence[Hashable]]) -> Teacher:
+        rows: list[Sequence[int]] = [()] * len(relation)
+        taught = np.zeros(len(relation), bool)
+        for concept, sample in samples.items():
+            index = relation.concept_index[concept]
+            rows[index] = [relation.observation_index[observation] for observation in sample]
+            taught[index] = True
+        return cls(relation, padded(rows), taught)
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        return (self.samples != PAD) @ np.ones(self.samples.shape[1], np.int64)
+
+    @property
+    def order(self) -> int:
+        """The size of the largest sample."""
+        return int(self.sizes.max())
+
+    def costs(self, prices: np.ndarray | None) -> np.ndarray:
+        """The cost of each sample, given each observation's. Without prices, its size."""
+        return self.sizes if prices is None else np.append(prices, 0)[self.samples].sum(axis=1)
+
+    def shown(self) -> tuple[np.ndarray, np.ndarray]:
+        """Every (concept, observation id) pair, in order of concept."""
+        return np.repeat(np.arange(len(self.samples)), self.sizes), self.samples[self.samples != PAD]
+
+    def sample(self, index: int) -> tuple[int, ...]:
+        return tuple(self.samples[index, : self.sizes[index]].tolist())
+
+    def __getitem__(self, concept: Hashable) -> tuple[Hashable, ...]:
+        index = self.relation.concept_index.get(concept)
+        if index is None or not self.taught[index]:
+            raise KeyError(concept)
+        return tuple(self.relation.observations[observation] for observation in self.sample(index))
+
+    def __iter__(self) -> Iterator[Hashable]:
+        return (self.relation.concepts[index] for index in np.flatnonzero(self.taught).tolist())
+
+    def __len__(self) -> int:
+        return int(self.taught.sum())
+
+    def __repr__(self) -> str:
+        return repr(dict(self)) if len(self) <= 50 else f"<Teacher: {len(self):,} samples, order {self.order}>"

@@ -1,0 +1,70 @@
+"""Time limits that every loop, thread and solver obeys."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, wait
+from typing import TypeVar
+
+T = TypeVar("T")
+
+_POLL_SECONDS = 0.05
+
+
+class OutOfTime(Exception):
+    """Unwinds a method when its time is up. The bounds that it has reported so far stand."""
+
+
+class Clock:
+    def __init__(self, seconds: float, on_activity: Callable[[str], None] | None = None) -> None:
+        self.deadline = time.monotonic() + seconds
+        self._on_activity = on_activity
+
+    @property
+    def remaining(self) -> float:
+        return max(0.0, self.deadline - time.monotonic())
+
+    def check(self) -> None:
+        if time.monotonic() >= self.deadline:
+            raise OutOfTime
+
+    def paced(self, items: Iterable[T], every: int = 256) -> Iterator[T]:
+        """The items, with the time checked along the way."""
+        for position, item in enumerate(items):
+            if position % every == 0:
+                self.check()
+            yield item
+
+    def at_most(self, seconds: float) -> Clock:
+        """A clock for one step, which also ends when this one does."""
+        return Clock(min(seconds, self.remaining), self._on_activity)
+
+    def extended(self, seconds: float) -> Clock:
+        return Clock(self.deadline - time.monotonic() + seconds, self._on_activity)
+
+    def announce(self, activity: str) -> None:
+        """Say what the time is being spent on, for a progress display."""
+        if self._on_activity:
+            self._on_activity(activity)
+
+    def wait_for(self, future: Future[T]) -> T:
+        # Short waits let Ctrl-C through on every platform.
+        while not wait([future], timeout=min(_POLL_SECONDS, self.remaining)).done:
+            self.check()
+        return future.result()
+
+
+def in_background(job: Callable[[], T]) -> Future[T]:
+    """Run native code off the calling thread, which stays free for the deadline and for Ctrl-C."""
+    future: Future[T] = Future()
+
+    def work() -> None:
+        try:
+            future.set_result(job())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=work, name="mapteach").start()
+    return future

@@ -1,0 +1,1 @@
+"""Algorithms and bounds that need no solver."""

@@ -1,0 +1,1 @@
+"""One small reader or writer for each file format."""

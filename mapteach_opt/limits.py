@@ -1,0 +1,31 @@
+"""The stated limits on the size of an input and of a model."""
+
+from __future__ import annotations
+
+import math
+
+from .errors import TooLarge
+
+MAX_CONCEPTS = 10_000_000
+MAX_CELLS = 2_000_000_000
+MAX_MODEL_ENTRIES = 20_000_000
+
+
+def _rounded(number: int) -> str:
+    return f"{number:,}" if number < 10**15 else f"about 10^{math.log10(number):.0f}"
+
+
+def check_class_size(concepts: int, points: int, what: str = "the class") -> None:
+    if concepts > MAX_CONCEPTS:
+        raise TooLarge(f"{what} has {_rounded(concepts)} concepts; the limit is {MAX_CONCEPTS:,}")
+    if concepts * points > MAX_CELLS:
+        raise TooLarge(f"{what} has {_rounded(concepts * points)} cells; the limit is {MAX_CELLS:,}")
+
+
+def check_model_size(entries: int) -> None:
+    """`entries` counts variables and nonzero coefficients."""
+    if entries > MAX_MODEL_ENTRIES:
+        raise TooLarge(
+            f"the model needs at least {_rounded(entries)} variables and coefficients; "
+            f"the limit is {MAX_MODEL_ENTRIES:,}"
+        )

@@ -1,0 +1,1 @@
+"""The formulations, each written once for every solver, and the constraints that users add."""

@@ -1,0 +1,104 @@
+"""Solves a formulation that has a row for each pair of concepts, adding rows as solutions break them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..backends.choice import Tuning
+from ..backends.program import Outcome
+from ..checking.set_teachers import Pairs
+from ..classes.relation import Relation
+from ..clock import Clock
+from ..combinatorial.pairs import difference_sizes, nearest, unique_pairs
+from ..problem import Solution
+from ..run import Run
+from .set_model import SetModel
+from .teacher_model import rows_of
+
+# Up to this many coefficients, all pairs go in at once.
+_SMALL_MODEL = 1_500_000
+_NEIGHBOURS = 12
+
+
+@dataclass(frozen=True)
+class PairFormulation:
+    """`condition` adds the rows of the given unordered pairs, and `faults` finds the pairs that a solution
+    fails. `mend` may turn a failing solution of the plain problem into a teacher of a higher order."""
+
+    condition: Callable[[SetModel, np.ndarray], None]
+    faults: Callable[[Relation, Solution, Clock], Iterator[Pairs]]
+    mend: Callable[[Run, Solution], Solution] | None = None
+    model: type[SetModel] = SetModel
+    tuning: Tuning = field(default_factory=Tuning)
+
+    def solve(self, run: Run, start: np.ndarray | None = None) -> None:
+        """`start` gives the pairs to begin with."""
+        relation = run.problem.relation
+        rows = rows_of(run.problem, run.clock)
+        if start is None:
+            start = all_pairs(relation) if is_small(relation) else nearest(relation, _NEIGHBOURS, run.clock)
+        pairs, patience = unique_pairs(start, len(relation)), 4.0
+        while not run.closed:
+            model = self.model(run.problem, rows, run.clock)
+            self.condition(model, pairs)
+            model.minimise_objective(run.lower, run.upper)
+            complete = len(pairs) == math.comb(len(relation), 2)
+            broken: list[np.ndarray] = []
+
+            def use(outcome: Outcome, model: SetModel = model, broken: list[np.ndarray] = broken) -> None:
+                ceiling = run.upper
+                if outcome.values is not None:
+                    broken.append(self._offer(run, model.solution(outcome.values)))
+                run.prove(min(outcome.bound, ceiling), "solver", {"kind": "solver", "solver": run.backend.name})
+
+            run.solve(model.program, use, math.inf if complete else patience, self.tuning)
+            if broken and len(broken[0]):
+                pairs = unique_pairs(np.vstack([pairs, broken[0]]), len(relation))
+            else:
+                patience *= 3
+
+    def _offer(self, run: Run, solution: Solution) -> np.ndarray:
+        """Offer the solution if it is a teacher. Otherwise return some of the pairs that it fails."""
+        relation = run.problem.relation
+        broken = closest_faults(relation, self.faults(relation, solution, run.clock.extended(0.5)))
+        if not len(broken):
+            run.offer(solution)
+        elif self.mend and run.problem.is_plain and run.solution is None:
+            run.offer(self.mend(run, solution))
+        return broken
+
+    def complete_model(self, run: Run) -> SetModel:
+        relation = run.problem.relation
+        model = self.model(run.problem, rows_of(run.problem, run.clock), run.clock)
+        model.program.reserve(coefficients_in_full(relation))
+        self.condition(model, all_pairs(relation))
+        model.minimise_objective(run.lower, math.inf)
+        return model
+
+
+def all_pairs(relation: Relation) -> np.ndarray:
+    return np.column_stack(np.triu_indices(len(relation), 1))
+
+
+def coefficients_in_full(relation: Relation) -> int:
+    holders = np.bincount(relation.ids)
+    return int((holders * (len(relation) - holders)).sum())
+
+
+def is_small(relation: Relation) -> bool:
+    return coefficients_in_full(relation) + len(relation) ** 2 <= _SMALL_MODEL
+
+
+def closest_faults(relation: Relation, batches: Iterator[Pairs], each: int = _NEIGHBOURS) -> np.ndarray:
+    """Of each concept's faulty pairs, the few whose rows are shortest."""
+    kept = [np.zeros((0, 2), np.int64)]
+    for first, second in batches:
+        lengths = difference_sizes(relation, first, second) + difference_sizes(relation, second, first)
+        order = np.argsort(first * (lengths.max() + 1) + lengths, kind="stable")
+        chosen = order[np.arange(len(order)) - np.searchsorted(first, first[order]) < each]
+        kept.append(np.column_stack([first[chosen], second[chosen]]))
+    return np.vstack(kept)

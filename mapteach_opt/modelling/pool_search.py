@@ -1,0 +1,215 @@
+"""Solves a formulation over a pool of candidates, widening the pool until the bounds meet."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..backends.choice import Tuning
+from ..backends.program import Outcome, Program
+from ..classes.bitsets import first_equal_rows
+from ..classes.selections import Sample
+from ..combinatorial.counting import SampleCount, SampleSpace
+from ..run import Run
+from .pool import FIRST_WIDTH, Pool
+from .pool_model import PoolModel
+from .teacher_model import rows_of
+
+# Up to this many candidates in all, the solver is left to refute what counting could.
+_SMALL_MODEL = 20_000
+
+# These models' relaxations are integral or nearly so: the LP does the work, and probing only delays it.
+_TUNING = Tuning(
+    cpsat={
+        "cp_model_probing_level": 0,
+        "symmetry_level": 0,
+        "max_presolve_iterations": 1,
+        "merge_at_most_one_work_limit": 0,
+        "find_big_linear_overlap": False,
+        "presolve_inclusion_work_limit": 0,
+        "add_lp_constraints_lazily": False,
+        "root_lp_iterations": 10**6,
+        "subsolvers": ["max_lp"],
+    },
+    highs={"mip_detect_symmetry": False},
+)
+
+
+@dataclass(frozen=True)
+class PoolFormulation:
+    """`condition` adds the rows that make the picked samples a teacher."""
+
+    condition: Callable[[PoolModel], None]
+
+    def solve(self, run: Run, start: dict[int, Sample] | None = None) -> None:
+        """`start` gives each concept one more candidate."""
+        _PoolSearch(run, self.condition, start).solve()
+
+    def complete_model(self, run: Run) -> PoolModel:
+        """The model with every sample listed. The problem must bound their sizes."""
+        pool = Pool(run.problem, rows_of(run.problem, run.clock, general_only=True), 0)
+        pool.list_all(math.inf, run.clock)
+        model = PoolModel(pool, run.clock)
+        self.condition(model)
+        model.minimise_objective(run.lower, math.inf)
+        return model
+
+
+class _PoolSearch:
+    def __init__(self, run: Run, condition: Callable[[PoolModel], None], start: dict[int, Sample] | None) -> None:
+        problem = run.problem
+        self._run, self._condition = run, condition
+        self._pool = Pool(problem, rows_of(problem, run.clock, general_only=True), run.backend.seed)
+        self._everyone = np.arange(len(problem.relation))
+        self._patience = 3.0
+        for concept, sample in (start or {}).items():
+            if concept not in problem.scope.fixed:
+                self._pool.add(concept, sample if self._pool.ordered else tuple(sorted(sample)))
+        self._count = SampleCount(problem.allowed, SampleSpace.of(problem))
+        self._counted_order = self._count.least_order(len(problem.relation))
+
+    def solve(self) -> None:
+        run = self._run
+        self._use_count_if_large()
+        if run.problem.objective == "order":
+            self._deepen()
+        else:
+            self._narrow()
+
+    def _size_of_complete_model(self, order: float) -> int:
+        problem = self._run.problem
+        if order > 64:
+            return _SMALL_MODEL + 1
+        space, degrees = SampleSpace.of(problem), np.bincount(problem.allowed.degrees).tolist()
+        return sum(
+            concepts * math.comb(degree, size) * space.multiplicity(size, int(order))
+            for degree, concepts in enumerate(degrees)
+            if concepts
+            for size in range(int(order) + 1)
+        )
+
+    def _use_count_if_large(self) -> None:
+        run, problem = self._run, self._run.problem
+        refuted = min(self._counted_order - 1, problem.scope.max_size)
+        if problem.objective in ("order", "total") and self._size_of_complete_model(refuted) > _SMALL_MODEL:
+            total = problem.objective == "total"
+            bound = self._count.least_total(len(problem.relation)) if total else self._counted_order
+            run.prove(bound * problem.least_price, "count", {"kind": "count"} if problem.is_plain else None)
+
+    def _model(self, horizon: float = math.inf, relaxed: bool = True) -> PoolModel:
+        model = PoolModel(self._pool, self._run.clock, horizon, relaxed)
+        self._condition(model)
+        return model
+
+    def _solve(self, program: Program, use: Callable[[Outcome], None], final: bool = False) -> Outcome:
+        """While the pool can still grow, no one solve may take all the time."""
+        seconds = math.inf if final else max(self._patience, self._run.clock.remaining / 4)
+        outcome = self._run.solve(program, use, min(seconds, math.inf if final else 10 * self._patience), _TUNING)
+        if outcome.values is None and not outcome.infeasible:
+            self._patience *= 2
+        return outcome
+
+    def _deepen(self) -> None:
+        """At the least order not yet refuted, send as few concepts as possible outside the pool."""
+        run, pool, problem = self._run, self._pool, self._run.problem
+        dearest = problem.scope.max_size * int(problem.price_of.max(initial=1))
+        while not run.closed:
+            order = run.lower
+            self._start_order(order)
+            stranded_before, rounds = math.inf, 0
+            while run.lower == order and not run.closed:
+                model = self._model(order)
+                outcome = self._seat_everyone(model, final=not len(model.outsiders))
+                if outcome.infeasible:
+                    self._refuted(math.inf if order >= dearest else order + 1)
+                elif outcome.values is not None and len(stranded := model.went_outside(outcome.values)):
+                    stalled = 2 * len(stranded) > stranded_before
+                    pool.widen(_competing(model, outcome.values, stranded, stalled).tolist(), order, True, run.clock)
+                    stranded_before, rounds = len(stranded), rounds + 1
+                    if rounds > 1 and run.solution is None and len(pool) > _SMALL_MODEL:
+                        self._try_higher_order(order + rounds - 1)
+            if not run.closed and not problem.is_plain:
+                self._relax()
+
+    def _start_order(self, order: float) -> None:
+        pool, clock = self._pool, self._run.clock
+        sizes = min(order // self._run.problem.least_price, self._run.problem.scope.max_size)
+        if self._size_of_complete_model(sizes) <= (_SMALL_MODEL if order < self._counted_order else 2_000):
+            pool.list_all(order, clock)
+        else:
+            pool.width[:] = np.minimum(pool.width, FIRST_WIDTH) if self._run.problem.is_plain else pool.width
+            pool.widen(self._everyone.tolist(), order, True, clock, factor=1)
+
+    def _seat_everyone(self, model: PoolModel, final: bool) -> Outcome:
+        model.program.minimise(model.out)
+        return self._solve(model.program, lambda outcome: self._offer(model, outcome), final)
+
+    def _try_higher_order(self, order: float) -> None:
+        """A small fresh pool, for a teacher to show if the time runs out."""
+        run = self._run
+        pool = Pool(run.problem, self._pool.rows, run.backend.seed)
+        pool.widen(self._everyone.tolist(), order * run.problem.least_price + 1, True, run.clock)
+        model = PoolModel(pool, run.clock, relaxed=False)
+        self._condition(model)
+        run.solve(model.program, lambda outcome: self._offer(model, outcome), run.clock.remaining / 10, _TUNING)
+
+    def _narrow(self) -> None:
+        """Improve the teacher within the pool, then bound what lies outside it."""
+        run, problem = self._run, self._run.problem
+        level = min(self._counted_order, problem.scope.max_size, len(problem.relation))
+        level *= int(np.median(problem.price_of)) if len(problem.price_of) else 1
+        if problem.scope.max_size < math.inf and self._size_of_complete_model(problem.scope.max_size) <= 2_000:
+            self._pool.list_all(math.inf, run.clock)
+        wanted = self._everyone
+        while not run.closed:
+            self._pool.widen(wanted.tolist(), level, False, run.clock)
+            if (self._pool.floor < math.inf).any():
+                model = self._model(relaxed=False)
+                model.minimise_objective(run.lower, run.upper)
+                outcome = self._solve(model.program, lambda outcome, model=model: self._offer(model, outcome))  # type: ignore[misc]
+                level += problem.least_price * (outcome.infeasible and run.solution is None)
+            if not run.closed:
+                wanted = self._relax()
+
+    def _relax(self) -> np.ndarray:
+        """Raise the bound for samples of every size, and return the concepts that hold it down."""
+        run = self._run
+        model = self._model()
+        model.minimise_objective(run.lower, run.upper)
+
+        def use(outcome: Outcome) -> None:
+            ceiling = run.upper
+            self._offer(model, outcome)
+            self._refuted(min(outcome.bound, ceiling))
+
+        outcome = self._solve(model.program, use, final=not len(model.outsiders))
+        if outcome.values is None:
+            return self._everyone[:0]
+        return _competing(model, outcome.values, model.went_outside(outcome.values), False)
+
+    def _offer(self, model: PoolModel, outcome: Outcome) -> None:
+        if outcome.values is not None and not len(model.went_outside(outcome.values)):
+            self._run.offer(model.solution(outcome.values))
+
+    def _refuted(self, bound: float) -> None:
+        self._run.prove(bound, "solver", {"kind": "solver", "solver": self._run.backend.name})
+
+
+def _competing(model: PoolModel, values: np.ndarray, stranded: np.ndarray, transitive: bool) -> np.ndarray:
+    """The stranded concepts and those that hold their candidates; with `transitive`, and so on from there."""
+    first = first_equal_rows(model.table) if len(model.table) else None
+    if first is None:
+        return stranded
+    holder = np.full(len(first), -1)
+    picked = np.flatnonzero(values[model.pick])
+    holder[first[picked]] = model.owner[picked]
+    reached = np.zeros(len(model.concepts) + 1, bool)
+    reached[stranded] = True
+    while True:
+        before = reached.sum()
+        reached[holder[first[reached[model.owner]]]] = True
+        if not transitive or reached.sum() == before:
+            return np.flatnonzero(reached[:-1])

@@ -1,0 +1,51 @@
+"""A teacher as one 0/1 variable for each consistent pair: x[c, z] says that c's sample holds z."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from ..backends.program import Terms
+from ..classes.teacher import Teacher, padded_rows
+from ..clock import Clock
+from ..combinatorial.pairs import difference_sizes, differences
+from ..linear import Row
+from ..problem import Problem
+from .teacher_model import Sums, TeacherModel
+
+
+class SetModel(TeacherModel):
+    def __init__(self, problem: Problem, rows: list[Row], clock: Clock) -> None:
+        super().__init__(problem, rows, clock)
+        relation, program, count = problem.relation, self.program, len(self.concepts)
+        self.x = program.new_variables("x", len(relation.ids))
+        self.longest = int(relation.degrees.max())
+        self.shows = Sums(len(self.x), (np.arange(len(self.x)), self.x, 1))
+        self.size = Sums(count, (relation.owners, self.x, 1))
+        self.cost = Sums(count, (relation.owners, self.x, problem.price_of[relation.ids]))
+        if problem.objective == "taught":
+            room = self.concepts, self.taught, -relation.degrees
+            program.add("only a taught concept has a sample", count, self.size.each(), room, high=0)
+        if problem.max_cost < math.inf:
+            program.add("no sample exceeds the least order", count, self.cost.each(), high=int(problem.max_cost))
+        self.add_rules()
+
+    def refutes(self, first: np.ndarray, second: np.ndarray) -> Terms:
+        """In row i, how many observations of `first[i]`'s sample are inconsistent with `second[i]`."""
+        relation = self.problem.relation
+        self.program.reserve(int(difference_sizes(relation, first, second).sum()))
+        self.clock.check()
+        rows, entries = differences(relation, first, second)
+        return rows, self.x[entries], 1
+
+    def unless_skipped(self, *sides: np.ndarray) -> list[Terms]:
+        """In row i, minus the number of `sides[0][i]`, `sides[1][i]`, ... that are taught, where any may not be."""
+        if self.problem.objective != "taught":
+            return []
+        return [(np.arange(len(side)), self.taught[side], -1) for side in sides]
+
+    def teacher(self, values: np.ndarray) -> Teacher:
+        relation, shown = self.problem.relation, values[self.x] == 1
+        samples = padded_rows(relation.owners[shown], relation.ids[shown], len(relation))
+        return Teacher(relation, samples, values[self.taught] == 1)

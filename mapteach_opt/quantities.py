@@ -1,0 +1,91 @@
+"""The table of quantities: each one's checker and methods.
+
+Functions are named as `module:function` and imported on first use, so that a solve loads only its own code.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+from .errors import unknown
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """`checker` returns a solution's value or raises. `solver` serves both `cpsat` and `milp`.
+
+    `has_modes`: it depends on the sampling mode; the others are about sets. `is_maximum`: a witness bounds
+    it from below, and its checker returns minus the value. `takes_rules`: it accepts added constraints
+    and other objectives.
+    """
+
+    name: str
+    summary: str
+    checker: str
+    auto: str
+    combinatorial: str
+    solver: str | None
+    has_modes: bool = False
+    is_maximum: bool = False
+    takes_rules: bool = True
+    takes_costs: bool = True
+
+    def route(self, method: str) -> str | None:
+        return self.solver if method in ("cpsat", "milp") else getattr(self, method)
+
+
+def _matching(name: str, summary: str, checker: str) -> Quantity:
+    return Quantity(
+        name,
+        summary,
+        f"checking.matchings:{checker}",
+        auto="routes.matching:solve",
+        combinatorial="routes.matching:solve_without_solver",
+        solver="modelling.matching:solve",
+        has_modes=True,
+    )
+
+
+QUANTITIES = {
+    quantity.name: quantity
+    for quantity in (
+        _matching("smn", "saturating matching number", "check_matching"),
+        _matching("smn-nonempty", "the same without the empty sample", "check_matching"),
+        _matching("map-td", "teaching dimension of the best MAP learner", "check_learnable"),
+        _matching("mle-td", "teaching dimension of the best MLE learner", "check_learnable"),
+        Quantity(
+            "an",
+            "antichain number",
+            "checking.set_teachers:check_antichain",
+            auto="routes.antichain:solve",
+            combinatorial="routes.antichain:solve_without_solver",
+            solver="modelling.antichain:solve",
+        ),
+        Quantity(
+            "nctd",
+            "no-clash teaching dimension",
+            "checking.set_teachers:check_no_clash",
+            auto="routes.no_clash:solve",
+            combinatorial="combinatorial.no_clash:solve",
+            solver="modelling.no_clash:solve",
+        ),
+    )
+}
+
+
+def quantity_named(name: str) -> tuple[Quantity, bool]:
+    """The quantity, and whether a trailing `+` asks for positive examples."""
+    bare = str(name).lower().removesuffix("+")
+    if bare not in QUANTITIES:
+        raise unknown("quantity", name, QUANTITIES)
+    return QUANTITIES[bare], name.endswith("+")
+
+
+@cache
+def function_at(path: str) -> Callable[..., Any]:
+    module, _, name = path.partition(":")
+    return getattr(import_module(f".{module}", __package__), name)

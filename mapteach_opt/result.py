@@ -1,0 +1,85 @@
+"""What a solve returns."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+from .classes.relation import Relation
+from .classes.teacher import Teacher
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """Bounds on the objective, and a checked teacher that reaches one of them.
+
+    `status` is "optimal" when the bounds meet, "infeasible" when no teacher exists and "bounded" otherwise.
+    `lower_by` and `upper_by` name the bounds' sources, and `certificate` is the evidence for the side that
+    no witness settles; it refers to concepts by their position. `details` holds what is particular to the
+    quantity, and `history` the bounds over time as (seconds, lower, upper).
+    """
+
+    relation: Relation
+    quantity: str
+    mode: str
+    objective: str
+    method: str
+    status: str
+    lower: float
+    upper: float
+    lower_by: str
+    upper_by: str | None = None
+    seconds: float = 0.0
+    teacher: Teacher | None = None
+    certificate: dict[str, Any] | None = None
+    details: dict[str, Any] = field(default_factory=dict)
+    constraints: tuple[str, ...] = ()
+    costs: tuple[int, ...] | None = None
+    max_order: int | None = None
+    seed: int = 0
+    solver: str | None = None
+    history: tuple[tuple[float, float, float], ...] = ()
+
+    @property
+    def examples(self) -> str:
+        return self.relation.examples
+
+    @property
+    def value(self) -> float | None:
+        """None unless the bounds meet; `math.inf` when infeasible."""
+        return {"optimal": self.lower, "infeasible": math.inf}.get(self.status)
+
+    @property
+    def order(self) -> int | None:
+        """The size of the teacher's largest sample."""
+        return None if self.teacher is None else self.teacher.order
+
+    @property
+    def label(self) -> str:
+        """The quantity as users write it."""
+        return self.quantity + "+" * (self.examples == "positive")
+
+    @property
+    def answer(self) -> str:
+        """The value or the bounds, in words."""
+        if self.status == "infeasible":
+            return "∞" if self.max_order is None else f"greater than {self.max_order}"
+        return bounds_in_words(self.lower, self.upper)
+
+    def __repr__(self) -> str:
+        return f"<Result: {self.label} is {self.answer} ({self.status}, mode {self.mode}, by {self.method})>"
+
+
+def bounds_in_words(lower: float, upper: float) -> str:
+    if lower == upper:
+        return "∞" if lower == math.inf else str(lower)
+    return f"at least {lower}" if upper == math.inf else f"{lower} to {upper}"
+
+
+class Stopped(KeyboardInterrupt):
+    """Ctrl-C, carrying the best bounds that had been reached."""
+
+    def __init__(self, results: list[Result]) -> None:
+        super().__init__()
+        self.results = results

@@ -1,0 +1,143 @@
+"""`auto` where no algorithm honours the whole problem.
+
+Easier problems give lower bounds, and their teachers are guesses that may already meet every rule. Only a
+gap that remains goes to the model.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from ..checking.matchings import check_matching
+from ..classes.relation import Relation
+from ..classes.teacher import Teacher
+from ..combinatorial.counting import SampleCount, SampleSpace
+from ..combinatorial.matching import solve_antichain
+from ..constraints import Forbid, MaxPoints
+from ..errors import TooLarge
+from ..problem import Problem
+from ..quantities import function_at
+from ..run import Checker, Run
+from .matching import solve_without_solver
+
+Method = Callable[[Run], None]
+
+
+def solve_over_pool(run: Run, algorithm: Method, formulation: str) -> None:
+    """For the matchings."""
+    guess = _relax(run, _simplified(run.problem), algorithm)
+    guess = _within_chosen_points(run, lambda problem: (_simplified(problem), algorithm)) or guess
+    _finish_over_pool(run, formulation, guess)
+
+
+def solve_antichain_by_model(run: Run) -> None:
+    problem = run.problem
+    guess = _distinct_samples_bound(run)
+    if problem.relation.is_labelled:
+        plain = Problem(problem.relation, "an")
+        guess = _relax(run, plain, solve_antichain, scale=_order_scale(problem)) or guess
+    _finish_over_pool(run, "modelling.antichain:FORMULATION", guess)
+
+
+def solve_set_teacher(run: Run, solve_plain: Method, formulation: str) -> None:
+    """For a quantity on which forbidding an observation is the same as deleting it."""
+
+    def plain(problem: Problem) -> tuple[Problem, Method]:
+        return Problem(problem.allowed, problem.quantity), solve_plain
+
+    _relax(run, *plain(run.problem), scale=_order_scale(run.problem))
+    if run.problem.objective != "order" and run.problem.quantity != "td":
+        _distinct_samples_bound(run)
+    _within_chosen_points(run, plain)
+    _finish(run, lambda: function_at(formulation).solve(run))  # type: ignore[attr-defined]
+
+
+def _finish_over_pool(run: Run, formulation: str, guess: Teacher | None) -> None:
+    start = None if guess is None else {c: guess.sample(c) for c in np.flatnonzero(guess.taught).tolist()}
+    _finish(run, lambda: function_at(formulation).solve(run, start))  # type: ignore[attr-defined]
+
+
+def _finish(run: Run, by_model: Callable[[], None]) -> None:
+    try:
+        if not run.closed:
+            by_model()
+    except TooLarge as refusal:
+        run.details["note"] = f"stopped at these bounds: {refusal}"
+
+
+def _simplified(problem: Problem) -> Problem:
+    """Without the rules and the objective that no algorithm honours."""
+    kept = tuple(rule for rule in problem.rules if rule not in problem.general_rules or rule.sample_test(problem))
+    return replace(problem, rules=kept, goal=None, objective="order" if problem.goal else problem.objective)
+
+
+def _order_scale(problem: Problem) -> int:
+    """What a bound on the plain order is worth for this objective."""
+    return problem.least_price if problem.objective in ("order", "total") else 0
+
+
+def _distinct_samples_bound(run: Run) -> Teacher | None:
+    matching = replace(_simplified(run.problem), quantity="smn")
+    return _relax(run, matching, solve_without_solver, checker=check_matching)
+
+
+def _relax(
+    run: Run, easier: Problem, method: Method, scale: int = 1, checker: Checker | None = None, bounds: bool = True
+) -> Teacher | None:
+    """Solve an easier problem, take over its bound times `scale`, and try its teacher."""
+    if run.closed:
+        return None
+    side = run.side_run(easier, checker, run.clock.remaining / 3)
+    side.attempt(method)
+    same_objective = easier.objective == run.problem.objective
+    if bounds and side.lower == math.inf and (same_objective or run.problem.objective != "taught"):
+        run.prove(math.inf, side.proof.by)
+    elif bounds and scale and run.problem.goal is None:
+        # A certificate carries over only if it speaks of this very problem, or of its plain form.
+        plain = easier.is_plain and easier.relation is run.problem.relation and easier.quantity == run.problem.quantity
+        run.prove(side.lower * scale, side.proof.by, side.proof.certificate if plain and scale == 1 else None)
+    if side.solution is None or side.solution.teacher is None:
+        return None
+    teacher = Teacher(run.problem.relation, side.solution.teacher.samples, side.solution.teacher.taught)
+    run.accepts(replace(side.solution, teacher=teacher))
+    return teacher
+
+
+def _within_chosen_points(run: Run, easier: Callable[[Problem], tuple[Problem, Method]]) -> Teacher | None:
+    """Under a cap on distinct points: count what any choice of points leaves, and try one good choice."""
+    problem = run.problem
+    caps = [rule.limit for rule in problem.rules if isinstance(rule, MaxPoints)]
+    if not caps or run.closed:
+        return None
+    if problem.objective in ("order", "total"):
+        count = SampleCount(problem.allowed, SampleSpace.of(problem), min(caps))
+        least = count.least_order if problem.objective == "order" else count.least_total
+        run.prove(least(len(problem.relation)) * problem.least_price, "count")
+    chosen = _telling_points(problem.allowed, min(caps), run)
+    others = [point for index, point in enumerate(problem.relation.points) if index not in chosen]
+    return _relax(run, *easier(replace(problem, rules=(*problem.rules, Forbid(*others)))), bounds=False)
+
+
+def _telling_points(relation: Relation, how_many: int, run: Run) -> set[int]:
+    """Greedily, the points that split the concepts most evenly."""
+    count, width = len(relation), len(relation.points)
+    shown = np.zeros((width, count), np.int64)
+    shown[relation.point_of[relation.ids], relation.owners] = relation.ids + 1
+    groups = np.zeros(count, np.int64)
+    chosen: set[int] = set()
+
+    def split(point: int) -> np.ndarray:
+        return np.unique(groups * (len(relation.observations) + 1) + shown[point], return_inverse=True)[1]
+
+    while len(chosen) < min(how_many, width):
+        candidates = run.clock.paced([point for point in range(width) if point not in chosen], 8)
+        best = min(candidates, key=lambda point: int((np.bincount(split(point)) ** 2).sum()))
+        chosen.add(best)
+        groups = split(best)
+        if groups.max() == count - 1:
+            groups = np.zeros(count, np.int64)
+    return chosen

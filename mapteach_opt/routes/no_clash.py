@@ -1,0 +1,149 @@
+"""`nctd` under `auto`.
+
+Local search and the cheap bounds close most classes. Where a gap remains, the concepts on which the search
+keeps failing form a small core; a bound for the core holds for the class, and the LP and then CP-SAT try to
+refute the order on it, while the search goes on looking for a better teacher.
+"""
+
+from __future__ import annotations
+
+import math
+from concurrent.futures import Future
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ..classes.relation import Relation
+from ..clock import Clock, OutOfTime, in_background
+from ..combinatorial.clash_search import ClashSearch
+from ..combinatorial.no_clash import NoClashSearch, short_search
+from ..combinatorial.pairs import nearest
+from ..errors import TooLarge
+from ..problem import Problem
+from ..run import Run
+
+_FIRST_SLICE_SECONDS = 1.0
+_SHRINK = 0.8
+
+
+def solve(run: Run) -> None:
+    if run.problem.is_plain:
+        solve_plain(run)
+    else:
+        from .constrained import solve_set_teacher
+
+        solve_set_teacher(run, solve_plain, "modelling.no_clash:FORMULATION")
+
+
+def solve_plain(run: Run) -> None:
+    search = NoClashSearch(run)
+    search.open()
+    count, effort = len(search.relation), 1
+    while not run.closed:
+        gap = run.lower, run.upper
+        if not search.offer(search.improve(effort * min(12 * count, 50_000), run.clock)):
+            _work_on_both_sides(search, effort)
+        if (run.lower, run.upper) == gap:
+            effort *= 4
+            # A search that has come close and stuck does better from a new start.
+            if search.at(int(run.upper) - 1).fewest_waiting < 20:
+                search.restart(int(run.upper) - 1)
+
+
+def _work_on_both_sides(search: NoClashSearch, effort: int) -> None:
+    run = search.run
+    refutation = _Refutation(search, effort)
+    if effort == 1 or run.backend.threads == 1 or run.closed:
+        refutation.attempt()
+        return
+    background, climber = run.clock.at_most(math.inf), search.at(int(run.upper) - 1)
+    improving = in_background(lambda: climber.run(2**62, background))
+    try:
+        refutation.attempt(give_way_to=improving)
+    finally:
+        background.deadline = 0
+        if not isinstance(improving.exception(), OutOfTime):
+            search.offer(improving.result())
+
+
+@dataclass(frozen=True)
+class _Core:
+    """A subclass that local search has failed to teach, with the pairs that it kept failing on."""
+
+    concepts: np.ndarray
+    relation: Relation
+    heavy: np.ndarray
+    weights: np.ndarray
+
+    def pairs(self, neighbours: int, clock: Clock) -> np.ndarray:
+        heaviest = np.argsort(-self.weights, kind="stable")[: 2 * neighbours * len(self.concepts)]
+        return np.vstack([nearest(self.relation, neighbours, clock), self.heavy[heaviest]])
+
+    def most_troubled(self, share: float) -> np.ndarray:
+        trouble = np.bincount(self.heavy[:, 0], self.weights, len(self.concepts))
+        size = min(np.count_nonzero(trouble), int(share * len(self.concepts)))
+        return self.concepts[np.sort(np.argsort(-trouble, kind="stable")[:size])]
+
+
+class _Refutation:
+    """One round of attempts to refute the order of the lower bound."""
+
+    def __init__(self, search: NoClashSearch, effort: int) -> None:
+        self._search, self._run, self._order, self._effort = search, search.run, int(search.run.lower), effort
+        failed = search.at(self._order)
+        if not failed.steps:
+            search.offer(short_search(failed, self._run.clock))
+        self._whole = _Core(np.arange(len(search.relation)), search.relation, *failed.heavy_pairs())
+        self._seconds = _FIRST_SLICE_SECONDS * effort * max(1, len(search.relation) / 1000)
+
+    def attempt(self, give_way_to: Future[Any] | None = None) -> None:
+        run = self._run
+        for step in (self._by_lp, self._by_solver):
+            if run.lower == self._order and not run.closed and not (give_way_to and give_way_to.done()):
+                try:
+                    step(run.clock.at_most(self._seconds))
+                except (OutOfTime, TooLarge):
+                    run.clock.check()
+
+    def _smaller(self, core: _Core, share: float, clock: Clock) -> _Core | None:
+        concepts = core.most_troubled(share)
+        if len(concepts) < 2:
+            return None
+        part = self._search.relation.restricted(concepts)
+        attempt = ClashSearch(part, self._order, self._run.rng)
+        if short_search(attempt, clock, patience=12 * self._effort) is not None:
+            return None
+        return _Core(concepts, part, *attempt.heavy_pairs())
+
+    def _by_lp(self, clock: Clock) -> None:
+        from .clash_relaxation import lp_bound
+
+        if self._order not in self._search.beyond_lp:
+            lp_bound(self._run, self._search.relation, self._whole.pairs(6, clock), clock)
+            self._search.beyond_lp.add(self._order)
+
+    def _by_solver(self, clock: Clock) -> None:
+        """The smallest core first; a larger one where that has a teacher after all, or is too tight to refute."""
+        clock.announce(f"looking for a small subclass that refutes order {self._order}")
+        cores = [self._whole]
+        while len(cores[-1].concepts) > 16 and (smaller := self._smaller(cores[-1], _SHRINK, clock)):
+            cores.append(smaller)
+        for core in reversed(cores):
+            self._solve(core, clock.at_most(clock.remaining * (1 if core is self._whole else 0.6)))
+            if self._run.lower > self._order or self._run.closed:
+                return
+
+    def _solve(self, core: _Core, clock: Clock) -> None:
+        from ..modelling.no_clash import FORMULATION
+
+        run = self._run
+        part = run.side_run(Problem(core.relation, "nctd"), seconds=clock.remaining)
+        part.backend = replace(run.backend, threads=1)
+        part.lower, part.upper = self._order, self._order + 1
+        part.attempt(lambda part: replace(FORMULATION, mend=None).solve(part, core.pairs(24, clock)))
+        if part.lower > self._order:
+            evidence = {"kind": "solver", "solver": part.backend.name, "order": self._order, "concepts": core.concepts}
+            run.prove(self._order + 1, "solver", evidence)
+        elif part.solution is not None and core is self._whole:
+            self._search.offer(part.solution.teacher)

@@ -1,0 +1,116 @@
+"""`solve` and `profile`, and how several jobs share one time limit."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from numbers import Real
+from typing import Any
+
+from .classes.relation import Relation
+from .clock import Clock, OutOfTime
+from .errors import InputError, TooLarge, Unsupported
+from .job import Job, Progress, Settings, pose
+from .quantities import QUANTITIES
+from .result import Result, Stopped
+from .vocabulary import DEFAULT_SOLVER, DEFAULT_TIME_LIMIT
+
+
+def solve(
+    relation: Relation,
+    quantity: str,
+    mode: str = "set",
+    method: str = "auto",
+    time_limit: float | None = DEFAULT_TIME_LIMIT,
+    constraints: Any = (),
+    objective: str = "order",
+    seed: int = 0,
+    *,
+    costs: Mapping[Hashable, int] | None = None,
+    solver: str = DEFAULT_SOLVER,
+    threads: int | None = None,
+    progress: Callable[[Progress], None] | None = None,
+) -> Result:
+    """Compute one quantity of a class or relation. docs/python.md describes each argument.
+
+    The time limit, in seconds, covers building as well as solving. When it ends the result holds the
+    bounds reached so far, and its `value` is None.
+    """
+    settings = Settings(mode, constraints, objective, seed, costs, solver, threads, progress)
+    return run_jobs(relation, [quantity], [method], settings, time_limit)[0]
+
+
+def profile(
+    relation: Relation,
+    quantities: Iterable[str] | None = None,
+    method: str = "auto",
+    time_limit: float | None = DEFAULT_TIME_LIMIT,
+    **options: Any,
+) -> list[Result]:
+    """Several quantities, by default all that apply, within one time limit. Options are those of `solve`."""
+    return run_jobs(relation, quantities, [method], Settings(**options), time_limit)
+
+
+def run_jobs(
+    relation: Relation,
+    quantities: Iterable[str] | None,
+    methods: list[str],
+    settings: Settings,
+    time_limit: float | None,
+) -> list[Result]:
+    """Each quantity by each method. What does not apply is left out, unless it was asked for by name."""
+    if time_limit is not None and not (isinstance(time_limit, Real) and time_limit >= 0):
+        raise InputError(f"the time limit is a number of seconds, not {time_limit!r}")
+    clock = Clock(math.inf if time_limit is None else time_limit)
+    named = [quantities] if isinstance(quantities, str) else list(dict.fromkeys(quantities or ()))
+    schedule = _Schedule(named or list(QUANTITIES), all_required=bool(named))
+    schedule.plan(relation, methods, settings, clock)
+    try:
+        schedule.work(clock)
+    except KeyboardInterrupt:
+        raise Stopped(schedule.results()) from None
+    return schedule.results()
+
+
+class _Schedule:
+    def __init__(self, names: list[str], all_required: bool) -> None:
+        self._jobs: dict[str, list[Job]] = {name: [] for name in names}
+        self._all_required = all_required
+
+    def plan(self, relation: Relation, methods: list[str], settings: Settings, clock: Clock) -> None:
+        refusals = {}
+        for name, jobs in self._jobs.items():
+            try:
+                problem = pose(relation, name, settings, clock.extended(1))
+                for method in methods:
+                    try:
+                        jobs.append(Job(problem, method, settings))
+                    except Unsupported as refusal:
+                        refusals[name] = refusal
+            except Unsupported as refusal:
+                refusals[name] = refusal
+            except OutOfTime:
+                raise TooLarge("the constraints take longer to state than the time limit allows") from None
+        for name, reason in refusals.items():
+            self._raise_if_unanswered(name, reason)
+
+    def _raise_if_unanswered(self, name: str, refusal: InputError) -> None:
+        if not self._jobs[name] and (self._all_required or not any(self._jobs.values())):
+            raise refusal
+
+    def work(self, clock: Clock) -> None:
+        """Each job gets an even share of the time left. Those that need more then share what is over."""
+        granted: dict[Job, float] = {}
+        while waiting := [(name, job) for name, jobs in self._jobs.items() for job in jobs if not job.finished]:
+            if clock.remaining / len(waiting) <= min(granted.get(job, -math.inf) for _, job in waiting):
+                return
+            for position, (name, job) in enumerate(waiting):
+                granted[job] = clock.remaining / (len(waiting) - position)
+                try:
+                    job.work(granted[job])
+                except Unsupported as refusal:
+                    self._jobs[name].remove(job)
+                    self._raise_if_unanswered(name, refusal)
+
+    def results(self) -> list[Result]:
+        return [job.result() for jobs in self._jobs.values() for job in jobs]
