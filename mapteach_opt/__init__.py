@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .classes.concept_class import ConceptClass as ConceptClass
+    from .classes.graphs import from_graph as from_graph
     from .classes.relation import Relation as Relation
     from .constraints import fix as fix
     from .constraints import forbid as forbid
@@ -23,10 +24,27 @@ if TYPE_CHECKING:
     from .errors import Unsupported as Unsupported
     from .experiments.compare import Comparison as Comparison
     from .experiments.compare import compare as compare
+    from .experiments.search import search as search
+    from .experiments.sweep import sweep as sweep
+    from .exporting import export as export
+    from .files.costs import load_costs as load_costs
+    from .files.learners import load_learner as load_learner
+    from .files.learners import save_learner as save_learner
     from .files.load import load as load
+    from .files.results import save as save
+    from .files.save_class import save_class as save_class
+    from .files.stored import load_results as load_results
+    from .learners.learner import Learner as Learner
+    from .learners.teaching import teach as teach
+    from .pictures.plots import plot_bounds as plot_bounds
+    from .pictures.plots import plot_sweep as plot_sweep
+    from .pictures.plots import plot_teacher as plot_teacher
+    from .pictures.report import report as report
     from .result import Result as Result
+    from .result import Stopped as Stopped
     from .solving import profile as profile
     from .solving import solve as solve
+    from .verification.verify import verify as verify
 
 __version__ = "0.1.0"
 
@@ -36,23 +54,41 @@ _HOMES = {
     "Comparison": "experiments.compare",
     "ConceptClass": "classes.concept_class",
     "InputError": "errors",
+    "Learner": "learners.learner",
     "Relation": "classes.relation",
     "Result": "result",
     "SolverError": "errors",
+    "Stopped": "result",
     "TooLarge": "errors",
     "Unsupported": "errors",
     "compare": "experiments.compare",
+    "export": "exporting",
     "fix": "constraints",
     "forbid": "constraints",
+    "from_graph": "classes.graphs",
+    "load": "files.load",
+    "load_costs": "files.costs",
+    "load_learner": "files.learners",
+    "load_results": "files.stored",
     "max_negatives": "constraints",
     "max_order": "constraints",
     "max_points": "constraints",
     "max_uses": "constraints",
     "min_distance": "constraints",
-    "require": "constraints",
-    "load": "files.load",
+    "plot_bounds": "pictures.plots",
+    "plot_sweep": "pictures.plots",
+    "plot_teacher": "pictures.plots",
     "profile": "solving",
+    "report": "pictures.report",
+    "require": "constraints",
+    "save": "files.results",
+    "save_class": "files.save_class",
+    "save_learner": "files.learners",
+    "search": "experiments.search",
     "solve": "solving",
+    "sweep": "experiments.sweep",
+    "teach": "learners.teaching",
+    "verify": "verification.verify",
 }
 __all__ = sorted(_HOMES)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -10,7 +11,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.01
 
 
 class OutOfTime(Exception):
@@ -18,9 +19,17 @@ class OutOfTime(Exception):
 
 
 class Clock:
+    """A deadline. A clock made from another follows it, even when that one is stopped early."""
+
     def __init__(self, seconds: float, on_activity: Callable[[str], None] | None = None) -> None:
-        self.deadline = time.monotonic() + seconds
+        self._deadline = time.monotonic() + seconds
         self._on_activity = on_activity
+        self._parent: Clock | None = None
+        self._grace = 0.0
+
+    @property
+    def deadline(self) -> float:
+        return self._deadline if self._parent is None else min(self._deadline, self._parent.deadline + self._grace)
 
     @property
     def remaining(self) -> float:
@@ -29,6 +38,9 @@ class Clock:
     def check(self) -> None:
         if time.monotonic() >= self.deadline:
             raise OutOfTime
+
+    def stop(self) -> None:
+        self._deadline = -math.inf
 
     def paced(self, items: Iterable[T], every: int = 256) -> Iterator[T]:
         """The items, with the time checked along the way."""
@@ -39,10 +51,14 @@ class Clock:
 
     def at_most(self, seconds: float) -> Clock:
         """A clock for one step, which also ends when this one does."""
-        return Clock(min(seconds, self.remaining), self._on_activity)
+        child = Clock(seconds, self._on_activity)
+        child._parent = self
+        return child
 
     def extended(self, seconds: float) -> Clock:
-        return Clock(self.deadline - time.monotonic() + seconds, self._on_activity)
+        child = self.at_most(math.inf)
+        child._grace = seconds
+        return child
 
     def announce(self, activity: str) -> None:
         """Say what the time is being spent on, for a progress display."""

@@ -42,6 +42,9 @@ class ReadyMade(Rule):
     def met_by(self, problem: Problem, teacher: Teacher) -> bool:
         raise NotImplementedError
 
+    def stored(self) -> dict[str, Any]:
+        return {"name": self.name, "kind": self.kind, "arguments": self.arguments}
+
     def rows(self, problem: Problem, clock: Clock) -> list[Row]:
         return Model(problem, clock).rows_from(self, self.name).get(self.name, [])
 
@@ -59,7 +62,7 @@ class _Limit(ReadyMade):
     def __init__(self, limit: int) -> None:
         if not isinstance(limit, Integral) or limit < 0:
             raise InputError(f"{self.kind} takes a whole number from 0 up, not {limit!r}")
-        self.limit = int(limit)
+        self.limit: int = int(limit)
         super().__init__(self.limit)
 
 
@@ -177,7 +180,11 @@ class MinDistance(_Limit):
             for observation in (shared for shared in held[first] if shared in held[second]):
                 names: Any = (observation,) if plain else observation
                 ours, theirs = m.shows(first, *names), m.shows(second, *names)
-                distance += self._gap(m, ours, theirs) - ours - theirs if m.with_replacement else -2 * self._both(m, ours, theirs)
+                distance += (
+                    self._gap(m, ours, theirs) - ours - theirs
+                    if m.with_replacement
+                    else -2 * self._both(m, ours, theirs)
+                )
             m.add(distance >= self.limit * (m.taught(first) + m.taught(second) - 1))
 
     @staticmethod
@@ -206,24 +213,31 @@ class Fix(ReadyMade):
     def __init__(self, samples: Mapping[Hashable, Iterable[Hashable]]) -> None:
         if not isinstance(samples, Mapping) or any(isinstance(sample, str) for sample in samples.values()):
             raise InputError("fix takes a mapping from concepts to lists of observations or points")
-        self.samples = {concept: list(sample) for concept, sample in samples.items()}
+        self.samples: dict[Hashable, list[Any]] = {concept: list(sample) for concept, sample in samples.items()}
         self.arguments = (self.samples,)
         self.name = "fix " + ", ".join(map(str, itertools.islice(self.samples, 5))) + ", ..." * (len(self.samples) > 5)
+
+    def stored(self) -> dict[str, Any]:
+        return super().stored() | {"arguments": [{str(concept): sample for concept, sample in self.samples.items()}]}
 
     def _ids(self, problem: Problem) -> dict[int, Sample]:
         relation, fixed = problem.relation, {}
         for concept, sample in self.samples.items():
             index = relation.concept_index[concept]
-            held, ids = set(relation.row(index).tolist()), []
+            held, ids = set(relation.row(index).tolist()), list[int]()
             for item in sample:
                 is_pair = isinstance(item, tuple | list) and len(item) == 2 and relation.examples != "relation"
-                fitting = held.intersection(relation.observations_of(*item) if is_pair else relation.observations_of(item))
+                fitting = held.intersection(
+                    relation.observations_of(*item) if is_pair else relation.observations_of(item)
+                )
                 if len(fitting) != 1:
                     cause = "needs its label" if fitting else "is not consistent with it"
                     raise InputError(f"in the fixed sample of concept {concept!r}, {item!r} {cause}")
                 ids += fitting
             if not problem.mode.replacement and len(set(ids)) < len(ids):
-                raise InputError(f"the fixed sample of concept {concept!r} repeats an observation, in mode {problem.mode.name}")
+                raise InputError(
+                    f"the fixed sample of concept {concept!r} repeats an observation, in mode {problem.mode.name}"
+                )
             fixed[index] = tuple(ids if problem.mode.ordered else sorted(ids))
         return fixed
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
 
-from .backends.choice import Backend, available_cores
+from .backends.choice import Backend
 from .classes.costs import prices_of
 from .classes.modes import SET, mode_named
 from .classes.relation import Relation
@@ -18,7 +18,7 @@ from .errors import InputError, Unsupported, unknown
 from .problem import Problem
 from .quantities import Quantity, function_at, quantity_named
 from .result import Result
-from .run import Run
+from .run import Proof, Run
 from .vocabulary import DEFAULT_SOLVER, METHODS, OBJECTIVES
 
 
@@ -92,10 +92,7 @@ class Job:
         self._route, self._progress, self._activity = route, settings.progress, ""
         self._is_maximum = self.quantity.is_maximum or problem.objective == "taught"
         backend = Backend(
-            "milp" if method == "milp" else "cpsat",
-            settings.solver,
-            int(settings.seed),
-            settings.threads or available_cores(),
+            "milp" if method == "milp" else "cpsat", settings.solver, int(settings.seed), settings.threads
         )
         checker = function_at(self.quantity.checker)
         self.run = Run(problem, checker, Clock(0), backend, self._least_value(), lambda _: self._report())
@@ -116,6 +113,13 @@ class Job:
             self.finished = self.run.attempt(self._method) or self.run.closed
         finally:
             self.seconds += time.monotonic() - self._started
+
+    def give_up(self, **why: str) -> None:
+        """After a fault, nothing that the method claimed is kept but a checked teacher."""
+        self.finished = True
+        self.run.details.update(why)
+        if "fault" in why:
+            self.run.lower, self.run.proof = self._least_value(), Proof("trivial")
 
     def _method(self, run: Run) -> None:
         method = function_at(self._route)
@@ -176,7 +180,7 @@ class Job:
             teacher=run.solution.teacher if run.solution else None,
             certificate=run.proof.certificate,
             details=(run.solution.details if run.solution else {}) | run.details,
-            constraints=tuple(rule.name for rule in problem.rules),
+            rules=problem.rules,
             costs=None if problem.prices is None else tuple(problem.prices.tolist()),
             max_order=int(min(caps)) if min(caps, default=math.inf) < math.inf else None,
             seed=run.backend.seed,

@@ -107,4 +107,5 @@ def _teach_numba_popcount() -> None:
     def count_ones(_context: Any, _word: Any) -> Any:
         return types.int64(types.int64), lambda _c, builder, _s, arguments: builder.ctpop(arguments[0])
 
-    overload(popcount)(lambda word: lambda word: count_ones(word))
+    instruction: Any = count_ones
+    overload(popcount)(lambda word: lambda word: instruction(word))

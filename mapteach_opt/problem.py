@@ -42,6 +42,10 @@ class Rule:
 
     name: str
 
+    def stored(self) -> dict[str, Any]:
+        """What a stored result keeps of it. Only a rule with a `kind` can be rebuilt from that."""
+        return {"name": self.name}
+
     def validate(self, problem: Problem) -> None:
         """Refuse names, or a kind of class, that the rule cannot be applied to."""
 

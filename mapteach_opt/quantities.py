@@ -5,7 +5,6 @@ Functions are named as `module:function` and imported on first use, so that a so
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
@@ -86,6 +85,6 @@ def quantity_named(name: str) -> tuple[Quantity, bool]:
 
 
 @cache
-def function_at(path: str) -> Callable[..., Any]:
+def function_at(path: str) -> Any:
     module, _, name = path.partition(":")
     return getattr(import_module(f".{module}", __package__), name)

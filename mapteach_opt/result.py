@@ -4,10 +4,15 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from .classes.relation import Relation
 from .classes.teacher import Teacher
+from .problem import LEARNER_QUANTITIES, Rule
+
+if TYPE_CHECKING:
+    from .learners.learner import Learner
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,7 +39,7 @@ class Result:
     teacher: Teacher | None = None
     certificate: dict[str, Any] | None = None
     details: dict[str, Any] = field(default_factory=dict)
-    constraints: tuple[str, ...] = ()
+    rules: tuple[Rule, ...] = ()
     costs: tuple[int, ...] | None = None
     max_order: int | None = None
     seed: int = 0
@@ -44,6 +49,23 @@ class Result:
     @property
     def examples(self) -> str:
         return self.relation.examples
+
+    @property
+    def constraints(self) -> tuple[str, ...]:
+        return tuple(rule.name for rule in self.rules)
+
+    @property
+    def is_plain(self) -> bool:
+        return self.objective == "order" and not self.rules and self.costs is None
+
+    @cached_property
+    def learner(self) -> Learner | None:
+        """For `map-td` and `mle-td`, a learner that returns each concept on its sample. Built on first use."""
+        if self.quantity not in LEARNER_QUANTITIES or self.teacher is None:
+            return None
+        from .learners.optimal import learner_for
+
+        return learner_for(self.teacher, self.quantity, self.mode)
 
     @property
     def value(self) -> float | None:
@@ -69,6 +91,11 @@ class Result:
 
     def __repr__(self) -> str:
         return f"<Result: {self.label} is {self.answer} ({self.status}, mode {self.mode}, by {self.method})>"
+
+    def _repr_html_(self) -> str:
+        from .pictures.notebook import result_html
+
+        return result_html(self)
 
 
 def bounds_in_words(lower: float, upper: float) -> str:

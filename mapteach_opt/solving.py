@@ -9,7 +9,7 @@ from typing import Any
 
 from .classes.relation import Relation
 from .clock import Clock, OutOfTime
-from .errors import InputError, TooLarge, Unsupported
+from .errors import CheckFailed, InputError, SolverError, TooLarge, Unsupported
 from .job import Job, Progress, Settings, pose
 from .quantities import QUANTITIES
 from .result import Result, Stopped
@@ -57,13 +57,17 @@ def run_jobs(
     methods: list[str],
     settings: Settings,
     time_limit: float | None,
+    independent: bool = False,
 ) -> list[Result]:
-    """Each quantity by each method. What does not apply is left out, unless it was asked for by name."""
+    """Each quantity by each method. What does not apply is left out, unless it was asked for by name.
+
+    `independent` jobs learn nothing from each other, and one that faults is reported beside the rest.
+    """
     if time_limit is not None and not (isinstance(time_limit, Real) and time_limit >= 0):
         raise InputError(f"the time limit is a number of seconds, not {time_limit!r}")
     clock = Clock(math.inf if time_limit is None else time_limit)
     named = [quantities] if isinstance(quantities, str) else list(dict.fromkeys(quantities or ()))
-    schedule = _Schedule(named or list(QUANTITIES), all_required=bool(named))
+    schedule = _Schedule(named or list(QUANTITIES), bool(named), independent)
     schedule.plan(relation, methods, settings, clock)
     try:
         schedule.work(clock)
@@ -73,9 +77,9 @@ def run_jobs(
 
 
 class _Schedule:
-    def __init__(self, names: list[str], all_required: bool) -> None:
+    def __init__(self, names: list[str], all_required: bool, independent: bool) -> None:
         self._jobs: dict[str, list[Job]] = {name: [] for name in names}
-        self._all_required = all_required
+        self._all_required, self._independent = all_required, independent
 
     def plan(self, relation: Relation, methods: list[str], settings: Settings, clock: Clock) -> None:
         refusals = {}
@@ -111,6 +115,14 @@ class _Schedule:
                 except Unsupported as refusal:
                     self._jobs[name].remove(job)
                     self._raise_if_unanswered(name, refusal)
+                except TooLarge as refusal:
+                    if job.method != "auto" and not self._independent:
+                        raise
+                    job.give_up(note=f"{job.method} stopped at its bounds: {refusal}")
+                except (CheckFailed, SolverError) as fault:
+                    if not self._independent:
+                        raise
+                    job.give_up(fault=str(fault))
 
     def results(self) -> list[Result]:
         return [job.result() for jobs in self._jobs.values() for job in jobs]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,12 +16,26 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+# On large, regular models most of CP-SAT's presolve finds nothing and only delays the search.
+LIGHT_PRESOLVE = {
+    "cp_model_probing_level": 0,
+    "symmetry_level": 0,
+    "max_presolve_iterations": 1,
+    "find_big_linear_overlap": False,
+    "presolve_inclusion_work_limit": 0,
+}
+
+
 @dataclass(frozen=True)
 class Tuning:
-    """Parameters that suit one formulation, for CP-SAT and for HiGHS. They never change an answer."""
+    """Parameters that suit one formulation, for CP-SAT and for HiGHS. They never change an answer.
+
+    `workers` is how many CP-SAT strategies to run at once, even on fewer cores, unless threads are limited.
+    """
 
     cpsat: dict[str, Any] = field(default_factory=dict)
     highs: dict[str, Any] = field(default_factory=dict)
+    workers: int = 1
 
 
 @dataclass(frozen=True)
@@ -32,19 +45,17 @@ class Backend:
     method: str = "cpsat"
     solver: str = DEFAULT_SOLVER
     seed: int = 0
-    threads: int = 1
+    thread_limit: int | None = None
+
+    @property
+    def threads(self) -> int:
+        return self.thread_limit or available_cores()
 
     @property
     def name(self) -> str:
         return self.solver if self.method == "milp" else "CP-SAT"
 
-    def solve(
-        self,
-        program: Program,
-        clock: Clock,
-        tuning: Tuning | None = None,
-        on_bound: Callable[[float], None] | None = None,
-    ) -> Outcome:
+    def solve(self, program: Program, clock: Clock, tuning: Tuning | None = None) -> Outcome:
         clock.check()
         tuning = tuning or Tuning()
         if self.method == "milp":
@@ -54,7 +65,8 @@ class Backend:
         else:
             from . import cpsat
 
-            outcome = cpsat.solve(program, clock, self.seed, self.threads, tuning.cpsat, on_bound)
+            workers = self.thread_limit or max(tuning.workers, self.threads)
+            outcome = cpsat.solve(program, clock, self.seed, workers, tuning.cpsat)
         if outcome.values is not None and (broken := program.broken_by(outcome.values)):
             raise SolverError(f"{self.name} returned an assignment that breaks the rows {broken!r}")
         return outcome

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from concurrent.futures import Future, wait
 from typing import Any
 
@@ -53,14 +52,7 @@ def _add_block(proto: Any, program: Program, block: Block, clock: Clock) -> None
             linear.domain.extend((low, high) if low <= high else ())
 
 
-def solve(
-    program: Program,
-    clock: Clock,
-    seed: int,
-    threads: int,
-    tuning: dict[str, Any],
-    on_bound: Callable[[float], None] | None = None,
-) -> Outcome:
+def solve(program: Program, clock: Clock, seed: int, threads: int, tuning: dict[str, Any]) -> Outcome:
     model = to_model(program, clock)
     solver = cp_model.CpSolver()
     settings = {
@@ -77,8 +69,6 @@ def solve(
             getattr(solver.parameters, name).extend(value)
         else:
             setattr(solver.parameters, name, value)
-    if on_bound:
-        solver.best_bound_callback = on_bound
     running = in_background(lambda: solver.solve(model))
     try:
         clock.wait_for(running)
@@ -93,7 +83,6 @@ def solve(
 def _stop(solver: cp_model.CpSolver, running: Future[Any]) -> None:
     """Presolve may not notice in time; the search is then left to end by itself."""
     patience = Clock(_STOP_SECONDS)
-    solver.best_bound_callback = None
     while not running.done() and patience.remaining:
         solver.stop_search()
         wait([running], timeout=0.02)

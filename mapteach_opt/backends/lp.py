@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import highspy
 import numpy as np
@@ -21,7 +22,7 @@ class Relaxation:
 
 
 def solve_relaxation(program: Program, clock: Clock) -> Relaxation | None:
-    highs = highspy.Highs()
+    highs: Any = highspy.Highs()
     options = {"output_flag": False, "solver": "ipm", "run_crossover": "off", "ipm_optimality_tolerance": 1e-5}
     for name, value in (options | {"time_limit": clock.remaining}).items():
         highs.setOptionValue(name, value)

@@ -73,6 +73,11 @@ def _free_worker() -> _Worker:
     return _Worker()
 
 
+def end_idle_workers() -> None:
+    while not _idle.empty():
+        _idle.get().end()
+
+
 def solve(program: Program, clock: Clock, name: str, seed: int, tuning: dict[str, Any]) -> Outcome:
     worker = _free_worker()
     try:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,7 +16,7 @@ from ..limits import check_model_size
 UNBOUNDED = 2**62
 
 # Row numbers, variables and coefficients, broadcast against each other.
-Terms = tuple[ArrayLike, ArrayLike, ArrayLike]
+Terms = tuple[Any, Any, Any]
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Block:
         return np.diff(offsets_of(per_entry)[self.offsets])
 
     def __iter__(self) -> Iterator[tuple[list[int], list[int], int, int, int]]:
-        variables, coefficients, offsets = self.variables.tolist(), self.coefficients.tolist(), self.offsets.tolist()
+        variables, coefficients, offsets = (self.variables.tolist(), self.coefficients.tolist(), self.offsets.tolist())
         sides = zip(self.low.tolist(), self.high.tolist(), self.only_if.tolist(), strict=True)
         for start, end, side in zip(offsets, offsets[1:], sides, strict=False):
             yield variables[start:end], coefficients[start:end], *side

@@ -9,9 +9,12 @@ from ..errors import CheckFailed
 from ..linear import Evaluator
 from ..problem import Problem, Solution
 
+# Concepts are checked in blocks that stay in the processor's cache.
+_BLOCK = 1 << 14
+
 
 def name_of(problem: Problem, concept: int | np.integer) -> str:
-    return repr(problem.relation.concepts[concept])
+    return repr(problem.relation.concepts[int(concept)])
 
 
 def refuse_any(problem: Problem, faulty: np.ndarray, fault: str) -> None:
@@ -28,28 +31,33 @@ def checked_teacher(problem: Problem, solution: Solution, partial: bool = False)
     samples = teacher.samples
     if samples.size and not PAD <= samples.min() <= samples.max() < len(relation.observations):
         raise CheckFailed("a sample holds an unknown observation")
-    if ((samples[:, :-1] == PAD) & (samples[:, 1:] != PAD)).any():
-        raise CheckFailed("a sample has a gap")
     if not partial and problem.objective != "taught":
         refuse_any(problem, ~teacher.taught, "has no sample")
     refuse_any(problem, ~teacher.taught & (teacher.sizes > 0), "has a sample but is marked as not taught")
-    concepts, observations = teacher.shown()
-    consistent = relation.holds(concepts, observations)
-    if not consistent.all():
-        first = consistent.argmin()
-        shown = relation.observations[observations[first]]
-        raise CheckFailed(f"concept {name_of(problem, concepts[first])} is inconsistent with {shown!r}")
-    if not problem.mode.replacement:
-        ascending = sorted_rows(samples)
-        repeats = (ascending[:, 1:] == ascending[:, :-1]) & (ascending[:, 1:] != PAD)
-        if repeats.any():
-            refuse_any(problem, repeats.any(axis=1), "repeats an observation, in a mode without replacement")
+    for start in range(0, len(samples) if samples.size and relation.observations else 0, _BLOCK):
+        _check_block(problem, start, samples[start : start + _BLOCK])
     if problem.max_cost < np.inf:
         refuse_any(problem, teacher.costs(problem.prices) > problem.max_cost, "exceeds the least order")
     for rule in problem.rules:
         if not rule.holds(problem, solution):
             raise CheckFailed(f"the teacher breaks the constraint {rule.name!r}")
     return teacher
+
+
+def _check_block(problem: Problem, start: int, samples: np.ndarray) -> None:
+    concepts, by_position = np.arange(start, start + len(samples)), np.ascontiguousarray(samples.T)
+    padding = by_position == PAD
+    faults = {
+        "has a gap in its sample": padding[:-1] & ~padding[1:],
+        "is inconsistent with its sample": ~(problem.relation.holds(concepts, by_position * ~padding) | padding),
+    }
+    if not problem.mode.replacement:
+        ascending = np.ascontiguousarray(sorted_rows(samples).T)
+        repeats = (ascending[1:] == ascending[:-1]) & (ascending[1:] != PAD)
+        faults["repeats an observation, in a mode without replacement"] = repeats
+    for fault, found in faults.items():
+        if found.any():
+            raise CheckFailed(f"concept {name_of(problem, start + found.any(axis=0).argmax())} {fault}")
 
 
 def objective_value(problem: Problem, solution: Solution, teacher: Teacher) -> int:

@@ -49,7 +49,7 @@ def nested(teacher: Teacher, clock: Clock) -> Iterator[Pairs]:
 def clashes(relation: Relation, teacher: Teacher, clock: Clock) -> Iterator[Pairs]:
     """Batches of the ordered pairs (c, d) with T(c) ⊆ Z_d and T(d) ⊆ Z_c."""
     showing = _showing(teacher)
-    shown = np.flatnonzero(showing.any(axis=1))
+    shown: np.ndarray = np.flatnonzero(showing.any(axis=1))
     # Observations go in groups, each with a table of the unions of all its subsets.
     group = 8 if len(relation) > 512 and len(shown) * len(relation) < 2**27 else 4
     shown = np.resize(shown, -(-len(shown) // group) * group).reshape(-1, group)

@@ -31,9 +31,7 @@ def as_cells(rows: Any, concepts: Iterable[Hashable] | None, points: Iterable[Ha
         raise InputError("the class has no concepts")
     check_class_size(*values.shape)
     return Cells(
-        values,
-        unique_names(concepts, values.shape[0], "concept"),
-        unique_names(points, values.shape[1], "point"),
+        values, unique_names(concepts, values.shape[0], "concept"), unique_names(points, values.shape[1], "point")
     )
 
 

@@ -43,7 +43,7 @@ class ConceptClass(Relation):
         if gaps is not None and missing is None:
             place = cells.place(*np.argwhere(gaps)[0].tolist())
             raise InputError(f"{place}: the cell is missing; set missing to value, neither or both")
-        self.examples, self.missing, self.points = examples, missing if gaps is not None else None, cells.points
+        self.examples, self.missing, self.points = (examples, missing if gaps is not None else None, cells.points)
         self._views: dict[str, Relation] = {}
         self._coding: Coding | None = None
         if gaps is None and examples in ("labelled", "positive"):
@@ -53,7 +53,8 @@ class ConceptClass(Relation):
 
     def _keep_bits(self, cells: Cells) -> None:
         matrix = bits(cells, None)
-        kept = self._name_concepts(cells.concepts, bitsets.first_equal_rows(bitsets.pack(matrix)))
+        self._packed = bitsets.pack(matrix)
+        kept = self._name_concepts(cells.concepts, bitsets.first_equal_rows(self._packed))
         self.matrix = matrix if kept is None else matrix[kept]
         self.matrix.flags.writeable = False
         self._name_observations([(0, 1) if self.is_labelled else (1,)] * len(self.points))
@@ -120,8 +121,12 @@ class ConceptClass(Relation):
     @cached_property
     def in_use(self) -> np.ndarray:
         if not self.is_labelled:
-            return self._membership.any(axis=0)
-        return np.column_stack([self.matrix.min(axis=0) == 0, self.matrix.max(axis=0) == 1]).ravel()
+            return np.logical_or.reduce(self._membership, axis=0)
+        width = len(self.points)
+        everywhere, somewhere = (
+            reduce(self._packed, axis=0) for reduce in (np.bitwise_and.reduce, np.bitwise_or.reduce)
+        )
+        return np.column_stack([~bitsets.unpack(everywhere, width), bitsets.unpack(somewhere, width)]).ravel()
 
     @cached_property
     def row_bits(self) -> np.ndarray:
@@ -131,7 +136,18 @@ class ConceptClass(Relation):
     def column_bits(self) -> np.ndarray:
         return bitsets.pack(np.ascontiguousarray(self._membership.T))
 
+    # A labelled class answers the rest from its matrix, which is a quarter of the size of `ids`.
+
+    @cached_property
+    def degrees(self) -> np.ndarray:
+        return np.full(len(self), len(self.points)) if self.is_labelled else np.diff(self.offsets)
+
+    def nth_observations(self, concepts: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+        if not self.is_labelled:
+            return super().nth_observations(concepts, ranks)
+        return 2 * ranks + self.matrix.ravel()[ranks + concepts * len(self.points)]
+
     def holds(self, concepts: np.ndarray, observations: np.ndarray) -> np.ndarray:
         if self.is_labelled:
-            return self.matrix[concepts, observations >> 1] == observations & 1
+            return self.matrix.ravel()[concepts * len(self.points) + (observations >> 1)] == observations & 1
         return self._membership[concepts, observations]

@@ -116,7 +116,10 @@ def _rotations(patterns: str) -> np.ndarray:
 class Family:
     build: Callable[..., np.ndarray]
     example: str
-    summary: str
+
+    @property
+    def summary(self) -> str:
+        return self.build.__doc__ or ""
 
     @property
     def name(self) -> str:
@@ -130,24 +133,19 @@ class Family:
         return f"{self.name}:{required}{optional}" if required else self.name
 
 
-FAMILIES = {
-    family.name: family
-    for family in (
-        Family(build, example, build.__doc__ or "")
-        for build, example in [
-            (powerset, "powerset:6"),
-            (singletons, "singletons:5"),
-            (at_most, "at-most:30,3"),
-            (intervals, "intervals:20"),
-            (rectangles, "rectangles:6x6"),
-            (monomials, "monomials:4"),
-            (tournaments, "tournaments:11"),
-            (random, "random:100x20,seed=1"),
-            (warmuth, "warmuth"),
-            (chen_cheng_tang, "chen-cheng-tang"),
-        ]
-    )
+_BUILDERS: dict[str, Callable[..., np.ndarray]] = {
+    "powerset:6": powerset,
+    "singletons:5": singletons,
+    "at-most:30,3": at_most,
+    "intervals:20": intervals,
+    "rectangles:6x6": rectangles,
+    "monomials:4": monomials,
+    "tournaments:11": tournaments,
+    "random:100x20,seed=1": random,
+    "warmuth": warmuth,
+    "chen-cheng-tang": chen_cheng_tang,
 }
+FAMILIES = {example.partition(":")[0]: Family(build, example) for example, build in _BUILDERS.items()}
 
 
 def names_a_family(source: str) -> bool:

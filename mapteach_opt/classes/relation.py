@@ -78,6 +78,11 @@ class Relation:
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.summary()}>"
 
+    def _repr_html_(self) -> str:
+        from ..pictures.notebook import relation_html
+
+        return relation_html(self)
+
     def summary(self) -> str:
         """One line on its size, and on the rows that were merged."""
         merged = f" ({counted(self.merged, 'repeated row')} merged)" if self.merged else ""
@@ -146,6 +151,10 @@ class Relation:
 
     def row(self, concept: int) -> np.ndarray:
         return self.ids[self.offsets[concept] : self.offsets[concept + 1]]
+
+    def nth_observations(self, concepts: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+        """The observation at each rank within each concept's row."""
+        return self.ids[ranks + self.offsets[concepts]]
 
     @cached_property
     def degrees(self) -> np.ndarray:

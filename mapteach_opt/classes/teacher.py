@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
 
@@ -29,7 +30,10 @@ def padded_rows(owners: np.ndarray, observations: np.ndarray, concepts: int) -> 
 
 def sorted_rows(samples: np.ndarray) -> np.ndarray:
     """Each row in ascending order, with its padding last."""
-    return np.sort(np.ascontiguousarray(samples, np.int32).view(np.uint32), axis=1).view(np.int32)
+    padding_last = np.ascontiguousarray(samples, np.int32).view(np.uint32)
+    if all((left <= right).all() for left, right in itertools.pairwise(padding_last.T)):
+        return padding_last.view(np.int32)
+    return np.sort(padding_last, axis=1).view(np.int32)
 
 
 class Teacher(Mapping[Hashable, tuple[Hashable, ...]]):
@@ -56,7 +60,7 @@ class Teacher(Mapping[Hashable, tuple[Hashable, ...]]):
 
     @cached_property
     def sizes(self) -> np.ndarray:
-        return (self.samples != PAD) @ np.ones(self.samples.shape[1], np.int64)
+        return sum((column != PAD for column in self.samples.T), np.zeros(len(self.samples), np.int32))
 
     @property
     def order(self) -> int:

@@ -16,6 +16,7 @@ from ..clock import Clock
 from ..kernels import Kernel, helper
 
 _CHUNK_ENTRIES = 1 << 18
+_DEGREE_GROUPS = 256
 _SLICE_STEPS = 20_000_000
 
 # Rows of the table that holds each concept's place in the matching and in the search forest.
@@ -60,6 +61,15 @@ class Augmenter:
         steps = 8 * supports.size + 8 * len(relation)
         _enter(clock, steps, supports, matched, blocked, self._keys, self._table, self._forest)
 
+    def serve_by_degree(self, eligible: np.ndarray) -> None:
+        """Give each concept a free support if it has one, those with the fewest observations first."""
+        concepts = np.flatnonzero(eligible & ~self._matched).astype(np.int32)
+        concepts = concepts[np.argsort(self._relation.degrees[concepts], kind="stable")]
+        ends = np.flatnonzero(np.diff(self._relation.degrees[concepts])) + 1
+        for group in np.split(concepts, ends[:: 1 + len(ends) // _DEGREE_GROUPS]):
+            self._forest[_ROOT, group] = group
+            self._expand(group, grow=False)
+
     def complete(self, eligible: np.ndarray) -> np.ndarray:
         """Match as many eligible concepts as can be. If some are left, return a Hall set that holds them."""
         while len(roots := np.flatnonzero(eligible & ~self._matched).astype(np.int32)):
@@ -74,9 +84,9 @@ class Augmenter:
                 return np.flatnonzero(self._forest[_ROOT] >= 0)
         return roots
 
-    def _expand(self, layer: np.ndarray) -> np.ndarray:
+    def _expand(self, layer: np.ndarray, grow: bool = True) -> np.ndarray:
         relation, width = self._relation, self._supports.shape[1]
-        queue = np.empty(len(relation), np.int32)
+        queue = np.empty(len(relation) if grow else 0, np.int32)
         state = np.zeros(3, np.int64)
         tally = np.zeros((2, len(relation.observations)), np.int64)
         degrees = relation.degrees[layer]
@@ -201,7 +211,7 @@ def _visit(
         return True
     visitor = table[_VISITOR, slot]
     # What a finished tree had reached is free to join another.
-    if visitor < 0 or matched[visitor]:
+    if len(queue) and (visitor < 0 or matched[visitor]):
         table[_VISITOR, slot] = forest[_ROOT, concept]
         holder = table[_HOLDER, slot]
         while holder >= 0:
@@ -315,7 +325,9 @@ def _walk(
                 for entry in range(members[1, member], offsets[concept + 1]):
                     if seen_at[ids[entry]] != tick:
                         prefix[depth] = ids[entry]
-                        if _visit(concept, prefix, capacity[width], state, queue, supports, matched, keys, table, forest):
+                        if _visit(
+                            concept, prefix, capacity[width], state, queue, supports, matched, keys, table, forest
+                        ):
                             break
                         seen_at[ids[entry]] = tick
                         unseen -= 1

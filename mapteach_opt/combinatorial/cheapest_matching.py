@@ -222,7 +222,9 @@ class Matching:
     def competitors(self) -> tuple[list[int], int]:
         """The concepts that compete for too few samples, and how many samples they have between them."""
         competing, self._alive = self._unmatched, self._movable
-        others = {concept: self._takers(sample) for concept, sample in self.held.items() if self._movable >> concept & 1}
+        others = {
+            concept: self._takers(sample) for concept, sample in self.held.items() if self._movable >> concept & 1
+        }
         while joining := [concept for concept, takers in self._clock.paced(others.items()) if takers & competing]:
             for concept in joining:
                 competing |= 1 << concept

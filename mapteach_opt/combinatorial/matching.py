@@ -25,6 +25,7 @@ from .probing import Prober
 
 # From this size on, a quick teacher of a higher order is worth having in case the time runs out.
 _LARGE_CLASS = 50_000
+_SCARCE = 0.95
 
 
 def solve_matching(run: Run) -> None:
@@ -114,7 +115,12 @@ def _match(run: Run, space: SampleSpace, order: int) -> np.ndarray:
             _offer_higher_order(run, space, order + 1)
         eligible = np.ones(len(relation), bool)
         eligible[exclusions.self_taught] = False
+        # Where samples are scarce, random picks by concepts with many rob those with few.
+        uneven = relation.degrees.min() < relation.degrees.max() and matched.mean() < _SCARCE
+        matched &= not uneven
         search = Augmenter(relation, capacity, supports, matched, exclusions.banned_size, exclusions.blocked, run.clock)
+        if uneven:
+            search.serve_by_degree(eligible)
         if len(hall_set := search.complete(eligible)):
             return hall_set
         for concept in exclusions.self_taught.tolist():

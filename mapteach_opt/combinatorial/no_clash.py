@@ -28,7 +28,7 @@ def solve(run: Run) -> None:
         raise Unsupported("the combinatorial method takes no constraints, costs or objective for nctd")
     search = NoClashSearch(run)
     search.open()
-    steps = 100_000 + 300 * len(search.relation)
+    steps = min(len(search.relation), 1000) * len(search.relation) * 2
     while not run.closed and search.offer(search.improve(steps, run.clock)):
         pass
 
@@ -85,7 +85,9 @@ class NoClashSearch:
     def _rehearsed_order(self, sure_order: int) -> int:
         """The order that a random part of the class needs, which the whole is unlikely to beat."""
         run = self.run
-        part = self.relation.restricted(np.flatnonzero(run.rng.integers(_REHEARSAL_SHARE, size=len(self.relation)) == 0))
+        part = self.relation.restricted(
+            np.flatnonzero(run.rng.integers(_REHEARSAL_SHARE, size=len(self.relation)) == 0)
+        )
         orders = range(int(run.lower), sure_order)
         return next((k for k in orders if short_search(ClashSearch(part, k, run.rng), run.clock)), sure_order)
 
@@ -129,7 +131,7 @@ def short_search(search: ClashSearch, clock: Clock, patience: int = 3) -> Teache
         teacher = search.run(count + 20, clock)
         if search.fewest_waiting > 0.9 * before:
             # Near the end a stall means little, but one with most concepts clashing means the order is too low.
-            stalls += patience if count > 2000 and search.fewest_waiting > 0.9 * count else 1
+            stalls += patience if count > 2000 and search.fewest_waiting > 0.97 * count else 1
         else:
             stalls = 0
     return teacher

@@ -9,7 +9,8 @@ from ..classes.teacher import PAD
 from ..clock import Clock
 
 _MIN_BATCH = 384
-_MAX_BATCH = 1 << 15
+_MAX_BATCH = 1 << 14
+_CLAIMS = 1 << 17
 _LAST = np.iinfo(np.int32).max
 _MIX = np.int64(-0x61C8864680B583EB)
 
@@ -23,9 +24,9 @@ class Prober:
     def __init__(self, relation: Relation, capacity: np.ndarray, rng: np.random.Generator) -> None:
         self._relation, self._capacity, self._rng = relation, capacity, rng
         self._width = len(capacity) - 1
-        self._slot_bits = max(12, (6 * len(relation)).bit_length())
+        self._slot_bits = max(12, (4 * len(relation)).bit_length())
         self._taken = np.zeros(1 << self._slot_bits, bool)
-        self._claims = np.empty(1 << self._slot_bits, np.int32)
+        self._claims = np.empty(_CLAIMS, np.int32)
         self.supports = np.full((len(relation), self._width), PAD, np.int32)
         self.matched = np.zeros(len(relation), bool)
 
@@ -48,7 +49,7 @@ class Prober:
         uniform = self._rng.random((self._width + 1, len(concepts)), np.float32)
         degrees = relation.degrees[concepts].astype(np.int32)
         ranks = np.minimum((uniform[1:] * degrees.astype(np.float32)).astype(np.int32), degrees - 1)
-        drawn = _distinct_ascending(relation.ids[ranks + relation.offsets[concepts]])
+        drawn = _distinct_ascending(relation.nth_observations(concepts, ranks))
         capacities = self._capacity[(drawn != _LAST).sum(axis=0)]
         digests = (uniform[0] * capacities).astype(np.int64)
         for observations in drawn:
@@ -57,7 +58,7 @@ class Prober:
         slots = (digests * _MIX >> 64 - self._slot_bits) & (len(self._taken) - 1)
         open_draws = np.flatnonzero(~self._taken[slots] & (capacities > 0))
         # One winner for each slot, then one for each concept.
-        for contested in (slots, concepts):
+        for contested in (slots & (_CLAIMS - 1), concepts & (_CLAIMS - 1)):
             self._claims[contested[open_draws]] = open_draws
             open_draws = open_draws[self._claims[contested[open_draws]] == open_draws]
         won = drawn[:, open_draws].T

@@ -68,7 +68,7 @@ def _lost_samples(model: PoolModel) -> Iterator[tuple[int, list[int] | None, Sam
             yield tight, None, everything
         elif problem.mode.replacement:
             for size in range(1, model.table.shape[1] + 1):
-                yield tight, [candidate for candidate, sample in own.items() if len(sample) < size], everything * size
+                yield (tight, [candidate for candidate, sample in own.items() if len(sample) < size], everything * size)
         elif problem.mode.ordered:
             for candidate, sample in own.items():
                 if len(sample) == smallest - 1:
@@ -84,7 +84,9 @@ def _one_for_each_single_observation(model: PoolModel) -> None:
         relation = problem.allowed if problem.by_frequency else problem.relation
         singles = np.flatnonzero(relation.degrees == 1)
         shared, rows = np.unique(relation.ids[relation.offsets[singles]], return_inverse=True)
-        model.program.add("one concept for each lone observation", len(shared), (rows, model.taught[singles], 1), high=1)
+        model.program.add(
+            "one concept for each lone observation", len(shared), (rows, model.taught[singles], 1), high=1
+        )
 
 
 FORMULATION = PoolFormulation(_condition)

@@ -150,7 +150,7 @@ class Model:
             raise InputError("there is one objective: call m.minimize once, and leave `objective` at its default")
         self.goal = _whole(Expression.of(expression), "the objective")
 
-    def rows_from(self, constrain: Callable[[Model], None], name: str) -> dict[str, list[Row]]:
+    def rows_from(self, constrain: Callable[[Model], object], name: str) -> dict[str, list[Row]]:
         """Run a constraint function, and return its rows by name. Unnamed ones get `name`."""
         self._default_name, self._rows = name, {}
         returned = constrain(self)
@@ -162,7 +162,7 @@ class Model:
 def _scaled(terms: dict[Atom, Number], constant: Number) -> tuple[dict[Atom, int], int]:
     scale = math.lcm(constant.denominator, *{factor.denominator for factor in terms.values()})
     whole = {atom: int(factor * scale) for atom, factor in terms.items()}
-    if max(map(abs, [constant * scale, *whole.values()])) > LARGEST_NUMBER:
+    if max(map(abs, [int(constant * scale), *whole.values()])) > LARGEST_NUMBER:
         raise InputError(f"a row's numbers, once made whole, must stay within ±{LARGEST_NUMBER:,}; round them")
     return whole, int(constant * scale)
 
@@ -184,7 +184,9 @@ def _span(problem: Problem, linear: Linear) -> tuple[float, float]:
         "cost": longest * int(problem.price_of.max(initial=1)),
     }
     ends = [
-        (factor * atom.low, factor * atom.high) if isinstance(atom, Variable) else (0, factor * greatest.get(atom.kind, 1))
+        (factor * atom.low, factor * atom.high)
+        if isinstance(atom, Variable)
+        else (0, factor * greatest.get(atom.kind, 1))
         for atom, factor in linear.terms.items()
     ]
     return linear.constant + sum(map(min, ends)), linear.constant + sum(map(max, ends))

@@ -1,6 +1,6 @@
 """`nctd`, with a variable x[c, z] for each observation z of each concept c.
 
-    Σ_{z ∈ Z_c − Z_d} x[c, z] + Σ_{z ∈ Z_d − Z_c} x[d, z] ≥ 1     for each pair of concepts c, d
+Σ_{z ∈ Z_c − Z_d} x[c, z] + Σ_{z ∈ Z_d − Z_c} x[d, z] ≥ 1     for each pair of concepts c, d
 """
 
 from __future__ import annotations
@@ -19,7 +19,6 @@ from ..problem import Solution
 from ..run import Run
 from .pair_search import PairFormulation, closest_faults, is_small
 from .set_model import SetModel
-
 
 NO_CLASH_ROWS = "no two concepts clash"
 

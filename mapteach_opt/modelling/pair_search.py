@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..backends.choice import Tuning
+from ..backends.choice import LIGHT_PRESOLVE, Tuning
 from ..backends.program import Outcome
 from ..checking.set_teachers import Pairs
 from ..classes.relation import Relation
@@ -33,7 +33,7 @@ class PairFormulation:
     faults: Callable[[Relation, Solution, Clock], Iterator[Pairs]]
     mend: Callable[[Run, Solution], Solution] | None = None
     model: type[SetModel] = SetModel
-    tuning: Tuning = field(default_factory=Tuning)
+    tuning: Tuning = Tuning(LIGHT_PRESOLVE, workers=8)
 
     def solve(self, run: Run, start: np.ndarray | None = None) -> None:
         """`start` gives the pairs to begin with."""

@@ -88,7 +88,9 @@ class Pool:
         for cost, sample in itertools.takewhile(lambda entry: entry[0] < floor, cheapest):
             self._keep(concept, cost, sample)
 
-    def _draw(self, concept: int, samples: ConceptSamples, least: int, most: int, top_heavy: bool, clock: Clock) -> None:
+    def _draw(
+        self, concept: int, samples: ConceptSamples, least: int, most: int, top_heavy: bool, clock: Clock
+    ) -> None:
         for _ in clock.paced(range(self.width[concept]), 1024):
             for _ in range(_TRIES_PER_DRAW):
                 budget = most if top_heavy and self._rng.random() < 0.8 else self._rng.randint(least, most)
@@ -109,7 +111,9 @@ def _rows_by_concept(rows: list[Row]) -> dict[int, list[Row]]:
 
 def _value(row: Row, sample: Sample, cost: int) -> int:
     terms, concept = row.terms, next(iter(row.terms)).concept  # type: ignore[union-attr]
-    total = sum(terms.get(Fact(kind, concept), 0) * n for kind, n in [("size", len(sample)), ("cost", cost), ("taught", 1)])
+    total = sum(
+        terms.get(Fact(kind, concept), 0) * n for kind, n in [("size", len(sample)), ("cost", cost), ("taught", 1)]
+    )
     for position, observation in enumerate(sample):
         total += terms.get(Fact("shows", concept, observation), 0)
         total += terms.get(Fact("at", concept, observation, position), 0)

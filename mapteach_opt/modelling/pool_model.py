@@ -30,7 +30,9 @@ class PoolModel(TeacherModel):
     def __init__(self, pool: Pool, clock: Clock, horizon: float = math.inf, relaxed: bool = True) -> None:
         super().__init__(pool.problem, pool.rows, clock)
         problem, program, count = self.problem, self.program, len(self.concepts)
-        offered = [[sample for sample, cost in listed.items() if cost <= horizon] for listed in clock.paced(pool.listed)]
+        offered = [
+            [sample for sample, cost in listed.items() if cost <= horizon] for listed in clock.paced(pool.listed)
+        ]
         self.samples = [sample for samples in offered for sample in samples]
         self.owner = np.repeat(self.concepts, [len(samples) for samples in offered])
         self.table = padded(self.samples)
@@ -102,7 +104,9 @@ class PoolModel(TeacherModel):
 
     def at(self, facts: np.ndarray) -> Terms:
         numbers = {tuple(fact): number for number, fact in enumerate(facts.tolist())}
-        listed = zip(self.owner[self._candidate].tolist(), self._observation.tolist(), self._position.tolist(), strict=True)
+        listed = zip(
+            self.owner[self._candidate].tolist(), self._observation.tolist(), self._position.tolist(), strict=True
+        )
         number = np.array([numbers.get(fact, -1) for fact in listed], np.int64)
         terms = [(number[number >= 0], self.pick[self._candidate[number >= 0]], 1), self._free_positions(facts)]
         return Sums(len(facts), *terms).each()

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..backends.choice import Tuning
+from ..backends.choice import LIGHT_PRESOLVE, Tuning
 from ..backends.program import Outcome, Program
 from ..classes.bitsets import first_equal_rows
 from ..classes.selections import Sample
@@ -23,13 +23,9 @@ _SMALL_MODEL = 20_000
 
 # These models' relaxations are integral or nearly so: the LP does the work, and probing only delays it.
 _TUNING = Tuning(
-    cpsat={
-        "cp_model_probing_level": 0,
-        "symmetry_level": 0,
-        "max_presolve_iterations": 1,
+    cpsat=LIGHT_PRESOLVE
+    | {
         "merge_at_most_one_work_limit": 0,
-        "find_big_linear_overlap": False,
-        "presolve_inclusion_work_limit": 0,
         "add_lp_constraints_lazily": False,
         "root_lp_iterations": 10**6,
         "subsolvers": ["max_lp"],

@@ -9,7 +9,7 @@ from ..classes import bitsets
 from ..classes.relation import Relation
 from ..clock import Clock
 from ..combinatorial.clash_bounds import pair_weight_bound
-from ..combinatorial.pairs import unique_pairs
+from ..combinatorial.pairs import difference_sizes, unique_pairs
 from ..modelling.no_clash import FORMULATION, NO_CLASH_ROWS
 from ..modelling.set_model import SetModel
 from ..problem import Problem
@@ -23,6 +23,9 @@ _MAX_SEPARATED = 20_000
 def lp_bound(run: Run, relation: Relation, pairs: np.ndarray, clock: Clock) -> None:
     """Try to raise the bound, starting from these pairs and adding violated ones."""
     order, previous = run.lower, 0.0
+    shares = order / np.maximum(relation.degrees, 1)
+    if np.all(sum(shares[c] * difference_sizes(relation, c, d) for c, d in (pairs.T, pairs.T[::-1])) >= 1):
+        return  # spreading each sample evenly already covers these pairs
     while len(pairs := unique_pairs(pairs, len(relation))):
         clock.announce(f"LP over {len(pairs):,} pairs")
         model = SetModel(Problem(relation, "nctd"), [], clock)

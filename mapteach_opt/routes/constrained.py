@@ -18,7 +18,6 @@ from ..classes.teacher import Teacher
 from ..combinatorial.counting import SampleCount, SampleSpace
 from ..combinatorial.matching import solve_antichain
 from ..constraints import Forbid, MaxPoints
-from ..errors import TooLarge
 from ..problem import Problem
 from ..quantities import function_at
 from ..run import Checker, Run
@@ -53,20 +52,14 @@ def solve_set_teacher(run: Run, solve_plain: Method, formulation: str) -> None:
     if run.problem.objective != "order" and run.problem.quantity != "td":
         _distinct_samples_bound(run)
     _within_chosen_points(run, plain)
-    _finish(run, lambda: function_at(formulation).solve(run))  # type: ignore[attr-defined]
+    if not run.closed:
+        function_at(formulation).solve(run)
 
 
 def _finish_over_pool(run: Run, formulation: str, guess: Teacher | None) -> None:
     start = None if guess is None else {c: guess.sample(c) for c in np.flatnonzero(guess.taught).tolist()}
-    _finish(run, lambda: function_at(formulation).solve(run, start))  # type: ignore[attr-defined]
-
-
-def _finish(run: Run, by_model: Callable[[], None]) -> None:
-    try:
-        if not run.closed:
-            by_model()
-    except TooLarge as refusal:
-        run.details["note"] = f"stopped at these bounds: {refusal}"
+    if not run.closed:
+        function_at(formulation).solve(run, start)
 
 
 def _simplified(problem: Problem) -> Problem:

@@ -7,14 +7,15 @@ refute the order on it, while the search goes on looking for a better teacher.
 
 from __future__ import annotations
 
+import contextlib
 import math
-from concurrent.futures import Future
+import time
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from ..classes.relation import Relation
+from ..classes.teacher import Teacher
 from ..clock import Clock, OutOfTime, in_background
 from ..combinatorial.clash_search import ClashSearch
 from ..combinatorial.no_clash import NoClashSearch, short_search
@@ -25,6 +26,7 @@ from ..run import Run
 
 _FIRST_SLICE_SECONDS = 1.0
 _SHRINK = 0.8
+_WORTH_A_THREAD = 100
 
 
 def solve(run: Run) -> None:
@@ -39,32 +41,44 @@ def solve(run: Run) -> None:
 def solve_plain(run: Run) -> None:
     search = NoClashSearch(run)
     search.open()
-    count, effort = len(search.relation), 1
+    effort = 1
     while not run.closed:
         gap = run.lower, run.upper
-        if not search.offer(search.improve(effort * min(12 * count, 50_000), run.clock)):
+        if not search.offer(search.improve(min(12 * len(search.relation), 20_000), run.clock)):
             _work_on_both_sides(search, effort)
         if (run.lower, run.upper) == gap:
             effort *= 4
             # A search that has come close and stuck does better from a new start.
-            if search.at(int(run.upper) - 1).fewest_waiting < 20:
+            if search.at(int(run.upper) - 1).fewest_waiting < 5:
                 search.restart(int(run.upper) - 1)
 
 
 def _work_on_both_sides(search: NoClashSearch, effort: int) -> None:
+    """Refute and search side by side, or on one thread each for as long as the other."""
     run = search.run
     refutation = _Refutation(search, effort)
-    if effort == 1 or run.backend.threads == 1 or run.closed:
-        refutation.attempt()
+    if run.closed:
         return
-    background, climber = run.clock.at_most(math.inf), search.at(int(run.upper) - 1)
-    improving = in_background(lambda: climber.run(2**62, background))
+    climber, clock = search.at(int(run.upper) - 1), run.clock.at_most(math.inf)
+    lower, started = run.lower, time.monotonic()
+
+    def climb(clock: Clock) -> Teacher | None:
+        with contextlib.suppress(OutOfTime):
+            return climber.run(2**62, clock)
+        return None
+
+    if run.backend.threads == 1 or len(search.relation) < _WORTH_A_THREAD:
+        refutation.attempt(clock)
+        if run.lower == lower and not run.closed:
+            search.offer(climb(clock.at_most(max(time.monotonic() - started, 0.01 * effort))))
+        return
+    climbing = in_background(lambda: climb(clock))
+    climbing.add_done_callback(lambda _: clock.stop())
     try:
-        refutation.attempt(give_way_to=improving)
+        refutation.attempt(clock)
     finally:
-        background.deadline = 0
-        if not isinstance(improving.exception(), OutOfTime):
-            search.offer(improving.result())
+        clock.stop()
+        search.offer(climbing.result())
 
 
 @dataclass(frozen=True)
@@ -95,16 +109,14 @@ class _Refutation:
         if not failed.steps:
             search.offer(short_search(failed, self._run.clock))
         self._whole = _Core(np.arange(len(search.relation)), search.relation, *failed.heavy_pairs())
-        self._seconds = _FIRST_SLICE_SECONDS * effort * max(1, len(search.relation) / 1000)
+        self._seconds = _FIRST_SLICE_SECONDS * effort * min(max(1, len(search.relation) / 500), 16)
 
-    def attempt(self, give_way_to: Future[Any] | None = None) -> None:
+    def attempt(self, clock: Clock) -> None:
         run = self._run
         for step in (self._by_lp, self._by_solver):
-            if run.lower == self._order and not run.closed and not (give_way_to and give_way_to.done()):
-                try:
-                    step(run.clock.at_most(self._seconds))
-                except (OutOfTime, TooLarge):
-                    run.clock.check()
+            if run.lower == self._order and not run.closed:
+                with contextlib.suppress(OutOfTime, TooLarge):
+                    step(clock.at_most(self._seconds))
 
     def _smaller(self, core: _Core, share: float, clock: Clock) -> _Core | None:
         concepts = core.most_troubled(share)
@@ -120,7 +132,10 @@ class _Refutation:
         from .clash_relaxation import lp_bound
 
         if self._order not in self._search.beyond_lp:
-            lp_bound(self._run, self._search.relation, self._whole.pairs(6, clock), clock)
+            # Far below the truth everything clashes, and the search's weights point nowhere.
+            near_the_truth = self._run.upper == self._order + 1
+            pairs = self._whole.pairs(6, clock) if near_the_truth else self._search.near
+            lp_bound(self._run, self._search.relation, pairs, clock)
             self._search.beyond_lp.add(self._order)
 
     def _by_solver(self, clock: Clock) -> None:
@@ -138,8 +153,8 @@ class _Refutation:
         from ..modelling.no_clash import FORMULATION
 
         run = self._run
-        part = run.side_run(Problem(core.relation, "nctd"), seconds=clock.remaining)
-        part.backend = replace(run.backend, threads=1)
+        part = run.side_run(Problem(core.relation, "nctd"))
+        part.backend, part.clock = replace(run.backend, thread_limit=1), clock
         part.lower, part.upper = self._order, self._order + 1
         part.attempt(lambda part: replace(FORMULATION, mend=None).solve(part, core.pairs(24, clock)))
         if part.lower > self._order:

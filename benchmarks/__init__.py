@@ -1,0 +1,1 @@
+"""Times the product beside honest baselines. Run `python -m benchmarks` from the project's root."""

@@ -1,0 +1,43 @@
+"""What a suite is made of."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Answer:
+    """Bounds on the number that both sides compute. `seconds` replaces the measured time, for a side that
+    times a part of its work and scales it."""
+
+    lower: float
+    upper: float
+    seconds: float | None = None
+
+    @classmethod
+    def of(cls, value: Any) -> Answer:
+        """From an answer, a result or a plain number."""
+        if isinstance(value, cls):
+            return value
+        return cls(value.lower, value.upper) if hasattr(value, "upper") else cls(value, value)
+
+
+@dataclass(frozen=True)
+class Case:
+    """`make` builds a fresh input, untimed, before every run. Each side takes it and returns what
+    `Answer.of` accepts. A baseline is stopped at `limit` seconds and counted at that."""
+
+    name: str
+    make: Callable[[], Any]
+    product: Callable[[Any], Any]
+    baselines: dict[str, Callable[[Any], Any]]
+    limit: float = 20.0
+
+
+@dataclass(frozen=True)
+class Suite:
+    title: str
+    target: str
+    cases: list[Case]

@@ -1,0 +1,19 @@
+"""List the built-in classes. Each can stand wherever a file can."""
+
+from __future__ import annotations
+
+import argparse
+
+from ..classes.families import FAMILIES
+from .display import table
+from .status import ANSWERED
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """It takes none."""
+
+
+def main(arguments: argparse.Namespace) -> int:
+    rows = [(family.usage, family.example, family.summary) for family in FAMILIES.values()]
+    print(table([("family", "example", "concepts"), *rows]))
+    return ANSWERED

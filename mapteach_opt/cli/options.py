@@ -1,0 +1,60 @@
+"""The options that several commands share."""
+
+from __future__ import annotations
+
+import argparse
+import time
+from typing import Any
+
+from ..classes.modes import MODES
+from ..vocabulary import DEFAULT_SOLVER, DEFAULT_TIME_LIMIT, METHODS
+
+
+def seconds(text: str) -> float:
+    value = float(text)
+    if not value >= 0:
+        raise ValueError(text)
+    return value
+
+
+def add_mode(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--mode", choices=MODES, default="set", type=str.lower, help="how samples are drawn (default: set)"
+    )
+
+
+def add_method(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--method", choices=METHODS, default="auto", type=str.lower, help="default: auto")
+
+
+def add_effort(parser: argparse.ArgumentParser, limit_is_for: str = "the whole command") -> None:
+    group = parser.add_argument_group("time and solvers")
+    group.add_argument(
+        "--time-limit",
+        type=seconds,
+        default=DEFAULT_TIME_LIMIT,
+        metavar="SECONDS",
+        help=f"for {limit_is_for} (default: {DEFAULT_TIME_LIMIT:.0f})",
+    )
+    group.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
+    group.add_argument("--threads", type=int, metavar="N", help="default: all cores")
+    group.add_argument(
+        "--solver", default=DEFAULT_SOLVER, metavar="NAME", help="for milp: HiGHS, CBC or another of PuLP's"
+    )
+
+
+def add_output(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("output")
+    group.add_argument("--teacher", "--show-teacher", action="store_true", help="print each concept's sample")
+    group.add_argument("--json", action="store_true", help="print JSON in place of a table")
+    group.add_argument("-o", "--output", metavar="FILE", help="store the results as JSON")
+
+
+def time_left(arguments: argparse.Namespace) -> float:
+    return max(0.0, arguments.time_limit - (time.monotonic() - arguments.started))
+
+
+def effort(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The keyword arguments that `add_effort` stands for, with the time that is left."""
+    chosen = {name: getattr(arguments, name) for name in ("seed", "threads", "solver")}
+    return chosen | {"time_limit": time_left(arguments)}

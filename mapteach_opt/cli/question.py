@@ -1,0 +1,52 @@
+"""What `solve` and `compare` have in common: a source, quantities, and how to ask for them."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Callable
+from typing import Any
+
+from ..classes.relation import Relation
+from ..files.output import check_writable
+from ..quantities import QUANTITIES, quantity_named
+from ..result import Result, Stopped
+from .options import add_effort, add_mode, add_output, effort
+from .progress import LiveLine
+from .restrictions import add_restrictions, input_files, restrictions
+from .source import add_source, read_source
+
+
+def add_question(parser: argparse.ArgumentParser) -> None:
+    add_source(parser)
+    parser.add_argument(
+        "quantities",
+        nargs="*",
+        metavar="QUANTITY",
+        help=f"{', '.join(QUANTITIES)}; a trailing + asks for positive examples (default: all that apply)",
+    )
+    add_mode(parser)
+    add_restrictions(parser)
+    add_effort(parser)
+    add_output(parser)
+
+
+def ask(
+    arguments: argparse.Namespace, answer: Callable[..., list[Result]], *outputs: str | None
+) -> tuple[Relation, list[Result], bool]:
+    """The class, its results, and whether Ctrl-C cut them short."""
+    for name in arguments.quantities:
+        quantity_named(name)
+    for path in filter(None, (arguments.output, *outputs)):
+        check_writable(path, input_files(arguments))
+    with LiveLine(f"reading {arguments.source}") as line:
+        relation = read_source(arguments)
+        options: dict[str, Any] = restrictions(arguments, relation) | {"mode": arguments.mode, "progress": line}
+        try:
+            return relation, answer(relation, arguments.quantities, **options, **effort(arguments)), False
+        except Stopped as stop:
+            return relation, stop.results, True
+
+
+def heading(arguments: argparse.Namespace, relation: Relation) -> str:
+    examples = "" if relation.examples == "relation" else f", {relation.examples} examples"
+    return f"{arguments.source}: {relation.summary()}{examples}"

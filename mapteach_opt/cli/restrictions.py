@@ -1,0 +1,95 @@
+"""The options that restrict the teacher or change the objective."""
+
+from __future__ import annotations
+
+import argparse
+import functools
+import runpy
+import traceback
+from collections.abc import Callable
+from typing import Any
+
+from ..classes.relation import Relation
+from ..clock import OutOfTime
+from ..errors import InputError
+from ..vocabulary import OBJECTIVES
+
+_LIMITS = {
+    "max_uses": "use no point more than N times, over all samples",
+    "max_points": "use at most N distinct points, over all samples",
+    "max_order": "no sample has more than N observations",
+    "max_negatives": "no sample has more than N negative examples",
+    "min_distance": "any two samples differ by at least N observations",
+}
+
+
+def add_restrictions(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("constraints and objective")
+    group.add_argument("--objective", choices=OBJECTIVES, default="order", type=str.lower, help="default: order")
+    group.add_argument("--costs", metavar="FILE", help="a cost for each point or observation; others cost 1")
+    repeatable = {
+        "--forbid": ("POINT", "no sample shows this point"),
+        "--require": ("POINT", "every sample shows this point"),
+        "--fix": ("CONCEPT=POINT,...", "this concept has exactly this sample"),
+        "--model": ("FILE.py", "run this file as Python, and add what its constrain(m) states"),
+    }
+    for option, (metavar, summary) in repeatable.items():
+        group.add_argument(option, action="append", default=[], metavar=metavar, help=summary)
+    for kind, summary in _LIMITS.items():
+        group.add_argument("--" + kind.replace("_", "-"), type=int, metavar="N", help=summary)
+
+
+def input_files(arguments: argparse.Namespace) -> list[str | None]:
+    return [arguments.source, arguments.costs, *arguments.model]
+
+
+def restrictions(arguments: argparse.Namespace, relation: Relation) -> dict[str, Any]:
+    """The keyword arguments of `solve` that these options stand for."""
+    ready_made = [(kind, point) for kind in ("forbid", "require") for point in getattr(arguments, kind)]
+    ready_made += [("fix", _fixed_sample(text, relation)) for text in arguments.fix]
+    ready_made += [(kind, getattr(arguments, kind)) for kind in _LIMITS if getattr(arguments, kind) is not None]
+    constraints: list[Any] = [_model_in(path) for path in arguments.model]
+    if ready_made:
+        from ..constraints import READY_MADE
+
+        constraints += [READY_MADE[kind](argument) for kind, argument in ready_made]
+    costs = None
+    if arguments.costs:
+        from ..files.costs import load_costs
+
+        costs = load_costs(arguments.costs, relation)
+    return {"objective": arguments.objective, "constraints": constraints, "costs": costs}
+
+
+def _fixed_sample(text: str, relation: Relation) -> dict[str, list[Any]]:
+    """A point may carry its label, as the teacher's listing shows it: `owl=wings=1,fins`."""
+    concept, separator, listed = text.partition("=")
+    if not separator:
+        raise InputError(f"--fix {text}: write it as CONCEPT=POINT,POINT or, for the empty sample, CONCEPT=")
+    items = [item.strip() for item in listed.split(",") if item.strip()]
+    is_point = [relation.point_index.get(item) is not None or "=" not in item for item in items]
+    return {
+        concept.strip(): [
+            item if bare else tuple(item.rsplit("=", 1)) for item, bare in zip(items, is_point, strict=True)
+        ]
+    }
+
+
+def _model_in(path: str) -> Callable[[Any], Any]:
+    def located(call: Callable[..., Any], *arguments: Any) -> Any:
+        try:
+            return call(*arguments)
+        except OutOfTime:
+            raise
+        except Exception as error:
+            lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == path]
+            place = f"{path}, line {lines[-1]}" if lines else path
+            cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+            raise InputError(f"{place}: {cause}") from None
+
+    constrain = located(runpy.run_path, path).get("constrain")
+    if not callable(constrain):
+        raise InputError(f"{path}: a model file defines a function constrain(m)")
+    constraint = functools.partial(located, constrain)
+    constraint.__name__ = path  # type: ignore[attr-defined]
+    return constraint

@@ -1,0 +1,7 @@
+"""Exit statuses."""
+
+ANSWERED = 0
+DISAGREEMENT = 1
+BAD_INPUT = 2
+UNVERIFIED = 3
+INTERRUPTED = 130

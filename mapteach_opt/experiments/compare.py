@@ -1,0 +1,94 @@
+"""Holds the methods against each other, and the quantities against the known inequalities."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from ..classes.relation import Relation
+from ..errors import unknown
+from ..inequalities import Term, inequalities_for, term_of
+from ..job import Settings
+from ..result import Result
+from ..solving import run_jobs
+from ..vocabulary import DEFAULT_TIME_LIMIT, METHODS
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One result for each quantity and method. Bounds that overlap are no contradiction."""
+
+    relation: Relation
+    results: list[Result]
+
+    @property
+    def consistent(self) -> bool:
+        return not self.contradictions
+
+    @property
+    def contradictions(self) -> list[str]:
+        return [*self._failed_checks(), *self._between_methods(), *self._between_quantities()]
+
+    @property
+    def notes(self) -> list[str]:
+        """Where methods agree only because their lower bounds have one source."""
+        notes = []
+        for term, results in self._by_term().items():
+            shared = [r.method for r in results if r.lower_by == "count" and r.method != "auto"]
+            if len(shared) > 1:
+                notes.append(f"{term}: {' and '.join(shared)} rest on the same lower bound, the count of samples")
+        return notes
+
+    def _by_term(self) -> dict[Term, list[Result]]:
+        grouped: dict[Term, list[Result]] = {}
+        for result in self.results:
+            grouped.setdefault(term_of(self.relation, result.relation, result.quantity, result.mode), []).append(result)
+        return grouped
+
+    def _failed_checks(self) -> Iterator[str]:
+        return (f"{r.label}: {r.method} failed: {r.details['fault']}" for r in self.results if "fault" in r.details)
+
+    def _between_methods(self) -> Iterator[str]:
+        for term, results in self._by_term().items():
+            for one, other in itertools.permutations(results, 2):
+                if one.lower > other.upper:
+                    yield f"{term}: {one.method} gives {one.answer}, but {other.method} gives {other.answer}"
+
+    def _between_quantities(self) -> Iterator[str]:
+        plain = {term: results for term, results in self._by_term().items() if results[0].is_plain}
+        for inequality in inequalities_for(self.relation):
+            for smaller, larger in itertools.product(
+                plain.get(inequality.smaller, ()), plain.get(inequality.larger, ())
+            ):
+                if smaller.lower > larger.upper + inequality.slack:
+                    yield (
+                        f"{inequality} must hold, but {smaller.method} gives {smaller.answer} "
+                        f"and {larger.method} gives {larger.answer}"
+                    )
+                    break
+        for result in plain.get(Term("rtd"), ()) if self.relation.is_labelled else ():
+            if result.lower > math.log2(len(self.relation)):
+                yield f"rtd ≤ log2 of the number of concepts must hold, but {result.method} gives {result.answer}"
+
+    def _repr_html_(self) -> str:
+        from ..pictures.notebook import comparison_html
+
+        return comparison_html(self.relation, self.results, self.contradictions, self.notes)
+
+
+def compare(
+    relation: Relation,
+    quantities: Iterable[str] | str | None = None,
+    methods: Iterable[str] = METHODS,
+    time_limit: float | None = DEFAULT_TIME_LIMIT,
+    **options: Any,
+) -> Comparison:
+    """Solve each quantity by every method that applies, within one time limit. Options are those of `solve`."""
+    chosen = [methods] if isinstance(methods, str) else list(dict.fromkeys(methods))
+    for method in set(chosen).difference(METHODS):
+        raise unknown("method", method, METHODS)
+    settings = Settings(**options)
+    return Comparison(relation, run_jobs(relation, quantities, chosen, settings, time_limit, independent=True))

@@ -1,0 +1,104 @@
+"""Results as JSON, format 1. docs/results.md describes it."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Sequence
+from functools import cache
+from importlib import metadata
+from typing import Any
+
+import numpy as np
+
+from .. import __version__
+from ..classes.concept_class import ConceptClass
+from ..classes.relation import Relation
+from ..classes.teacher import PAD, Teacher
+from ..result import Result
+from .output import PathLike, write_text
+
+FORMAT = 1
+
+
+def save(path: PathLike, relation: Relation, results: Sequence[Result], **extra: Any) -> None:
+    """Store results with their class, so that `verify` and `report` need no other file."""
+    write_text(path, dumps(document(relation, results) | extra) + "\n")
+
+
+def document(relation: Relation, results: Sequence[Result], whole: bool = True) -> dict[str, Any]:
+    """Without `whole`, leaves out the class, the teachers and the certificates."""
+    instance = {"concepts": len(relation), "points": len(relation.points), "merged": relation.merged}
+    stored: dict[str, Any] = {"format": FORMAT, "instance": instance, "results": [_entry(r, whole) for r in results]}
+    return stored | ({"class": _class_entry(relation), "versions": _versions()} if whole else {})
+
+
+def dumps(stored: Any) -> str:
+    return json.dumps(stored, ensure_ascii=False, allow_nan=False, default=_plain)
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)
+
+
+def _finite(number: float | None) -> float | None:
+    return None if number is None or math.isinf(number) else number
+
+
+def _entry(result: Result, whole: bool) -> dict[str, Any]:
+    entry = {
+        "quantity": result.quantity,
+        "mode": result.mode,
+        "examples": result.examples,
+        "objective": result.objective,
+        "constraints": list(result.constraints),
+        "method": result.method,
+        "status": result.status,
+        "value": _finite(result.value),
+        "lower": _finite(result.lower),
+        "upper": _finite(result.upper),
+        "lower_by": result.lower_by,
+        "upper_by": result.upper_by,
+        "order": result.order,
+        "max_order": result.max_order,
+        "seconds": round(result.seconds, 6),
+        "seed": result.seed,
+        "solver": result.solver,
+    }
+    if not whole:
+        return entry
+    return entry | {
+        "teacher": None if result.teacher is None else _teacher_entry(result.teacher),
+        "certificate": result.certificate,
+        "details": result.details,
+        "costs": result.costs,
+        "rules": [rule.stored() for rule in result.rules],
+        "history": [[round(seconds, 6), _finite(low), _finite(high)] for seconds, low, high in result.history],
+    }
+
+
+def _teacher_entry(teacher: Teacher) -> dict[str, list[Any]]:
+    concepts, observations = teacher.relation.concepts, teacher.relation.observations
+    rows = zip(concepts, teacher.samples.tolist(), teacher.taught.tolist(), strict=True)
+    return {str(concept): [observations[z] for z in row if z != PAD] for concept, row, taught in rows if taught}
+
+
+def _class_entry(relation: Relation) -> dict[str, Any]:
+    entry: dict[str, Any] = {
+        "examples": relation.examples,
+        "concepts": list(relation.concepts),
+        "points": list(relation.points),
+        "aliases": {str(name): others for name, others in relation.aliases.items()},
+    }
+    if not isinstance(relation, ConceptClass):
+        return entry | {"consistent": [relation.row(concept).tolist() for concept in range(len(relation))]}
+    if relation.missing is None and relation.examples in ("labelled", "positive"):
+        text, width = (relation.matrix + ord("0")).tobytes().decode(), len(relation.points)
+        return entry | {"rows": [text[row * width : (row + 1) * width] for row in range(len(relation))]}
+    rows = [[None if cell != cell else cell for cell in row] for row in relation.matrix.tolist()]
+    return entry | {"rows": rows, "missing": relation.missing}
+
+
+@cache
+def _versions() -> dict[str, str]:
+    return {"mapteach_opt": __version__} | {name: metadata.version(name) for name in ("ortools", "pulp", "highspy")}
