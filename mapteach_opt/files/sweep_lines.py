@@ -1,0 +1,68 @@
+"""A sweep's file: JSON Lines, with one record for each class. docs/sweeps.md describes a record."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from ..errors import InputError
+from .output import PathLike
+from .results import FORMAT
+
+Record = dict[str, Any]
+
+_OPENING = b'{"format": '
+
+
+def read_sweep(path: PathLike) -> Iterator[Record]:
+    """The records, one at a time and in the order in which they were finished. A torn last line is left out."""
+    return (record for record, _ in records_with_ends(path))
+
+
+def records_with_ends(path: PathLike) -> Iterator[tuple[Record, int]]:
+    """Each record, and the offset in the file at which its line ends."""
+    try:
+        with open(path, "rb") as file:
+            end = 0
+            for number, line in enumerate(file, 1):
+                end += len(line)
+                if not line.strip():
+                    continue
+                try:
+                    record = json.loads(line)
+                except (ValueError, RecursionError):
+                    if _is_torn(line, number) and not any(map(bytes.strip, file)):
+                        return
+                    record = None
+                if not _is_record(record):
+                    raise InputError(f"{path}, line {number}: not a record of a sweep in format {FORMAT}")
+                yield record, end
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror})") from None
+
+
+def _is_torn(line: bytes, number: int) -> bool:
+    """After a record, anything may be a torn one. On the first line it must begin as records do."""
+    return number > 1 or _OPENING.startswith(line.rstrip(b"\r\n\0")[: len(_OPENING)])
+
+
+def _is_record(record: Any) -> bool:
+    if not isinstance(record, dict) or record.get("format") != FORMAT:
+        return False
+    answered = isinstance(record.get("results"), list) and isinstance(record.get("instance"), dict)
+    index = record.get("index")
+    return isinstance(index, int) and index >= 0 and "source" in record and (answered or "error" in record)
+
+
+def label_of(entry: dict[str, Any]) -> str:
+    """The quantity of one of a record's results, as users write it."""
+    return entry["quantity"] + "+" * (entry["examples"] == "positive")
+
+
+def bounds_of(entry: dict[str, Any]) -> tuple[float, float]:
+    """One result's bounds, with infinities where JSON has null. No teacher within --max-order N means above N."""
+    if entry["status"] == "infeasible":
+        return math.inf if entry.get("max_order") is None else entry["max_order"] + 1, math.inf
+    return entry["lower"], math.inf if entry["upper"] is None else entry["upper"]
