@@ -1,0 +1,49 @@
+"""Typed access to the parsed JSON of a stored result."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from ..errors import InputError
+
+_REQUIRED: Any = object()
+_NOUNS = {int: "a whole number", float: "a number", str: "text", list: "a list", dict: "an object"}
+_LONGEST_QUOTE = 40
+
+
+class Contradiction(InputError):
+    """The input is well formed, but one part of it says what another denies."""
+
+
+def field(entry: Mapping[str, Any], key: str, kind: type, default: Any = _REQUIRED) -> Any:
+    """The value at `key`. Where that is absent or null, the default if there is one."""
+    value = entry.get(key)
+    if value is None:
+        if default is _REQUIRED:
+            raise InputError(f'"{key}" is missing')
+        return default
+    if kind is int and isinstance(value, float) and value.is_integer():
+        return int(value)
+    if isinstance(value, bool) or not isinstance(value, (int, float) if kind is float else kind):
+        raise InputError(f'"{key}" must be {_NOUNS[kind]}, not {quoted(value)}')
+    return value
+
+
+def whole_numbers(values: Any, key: str) -> list[int]:
+    if not isinstance(values, list) or not set(map(type, values)) <= {int}:
+        raise InputError(f'"{key}" must list whole numbers, not {quoted(values)}')
+    return values
+
+
+def as_name(value: Any) -> Any:
+    """JSON has no tuples, and a list cannot be a name."""
+    if isinstance(value, dict):
+        raise InputError(f"{quoted(value)} is not a name")
+    return tuple(map(as_name, value)) if isinstance(value, list) else value
+
+
+def quoted(value: Any) -> str:
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    return text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "..."

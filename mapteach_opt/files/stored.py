@@ -1,0 +1,178 @@
+"""Reads the results that files/results.py stores. Nothing here checks a claim: `verify` does."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from ..classes.costs import MAX_COST
+from ..classes.modes import mode_named
+from ..classes.relation import Relation
+from ..errors import InputError, unknown
+from ..problem import Rule
+from ..result import Result
+from ..vocabulary import OBJECTIVES
+from .json_classes import class_from_entry
+from .json_fields import Contradiction, as_name, field, whole_numbers
+from .output import PathLike
+from .results import FORMAT
+from .teachers import teacher_from
+from .text import read_text
+
+_STATUSES = ("optimal", "bounded", "infeasible")
+
+
+class NamedRule(Rule):
+    """A user's function, of which a stored result keeps only the name."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+
+def load_results(path: PathLike) -> tuple[Relation, list[Result]]:
+    """The class and the results in a file that `save` or `-o` wrote."""
+    document = read_document(path)
+    with located(path):
+        return results_from(document)
+
+
+def results_from(document: Any) -> tuple[Relation, list[Result]]:
+    """The same, from parsed JSON."""
+    relation = relation_from(document)
+    check_instance(relation, document)
+    results = []
+    for number, entry in enumerate(field(document, "results", list), 1):
+        with located(f"result {number}"):
+            results.append(result_from(relation, entry))
+    return relation, results
+
+
+def read_document(path: PathLike) -> Any:
+    text = read_text(path)
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}, line {error.lineno}: not a stored result, which is JSON ({error.msg})") from None
+    except (ValueError, RecursionError):
+        raise InputError(f"{path}: its JSON is nested too deeply, or holds too long a number") from None
+
+
+@contextlib.contextmanager
+def located(place: object) -> Iterator[None]:
+    """Put a place in front of any complaint about the input."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{place}: {error}") from None
+
+
+def relation_from(document: Any) -> Relation:
+    if not isinstance(document, dict) or "format" not in document:
+        raise InputError('not a stored result, which is a JSON object with a "format"')
+    if field(document, "format", int) != FORMAT:
+        raise InputError(f"it has format {document['format']}, and this version of mapteach reads format {FORMAT}")
+    if "class" not in document:
+        raise InputError("it does not hold its class; store results with `mapteach solve SOURCE -o FILE.json`")
+    with located("class"):
+        return class_from_entry(field(document, "class", dict))
+
+
+def check_instance(relation: Relation, document: dict[str, Any]) -> None:
+    instance = field(document, "instance", dict, {})
+    for key, size in ("concepts", len(relation)), ("points", len(relation.points)):
+        if field(instance, key, int, size) != size:
+            raise Contradiction(f"the instance is said to have {instance[key]:,} {key}, but the class has {size:,}")
+
+
+def result_from(base: Relation, entry: Any) -> Result:
+    if not isinstance(entry, dict):
+        raise InputError("a result is a JSON object")
+    relation = base.with_examples(field(entry, "examples", str, base.examples))
+    objective, status = field(entry, "objective", str, "order"), field(entry, "status", str)
+    if objective not in (*OBJECTIVES, "custom"):
+        raise unknown("objective", objective, OBJECTIVES)
+    if status not in _STATUSES:
+        raise unknown("status", status, _STATUSES)
+    if missing := [key for key in ("lower", "upper") if key not in entry]:
+        raise InputError(f'"{missing[0]}" is missing')
+    samples = field(entry, "teacher", dict, None)
+    result = Result(
+        relation,
+        field(entry, "quantity", str),
+        mode_named(field(entry, "mode", str, "set")).name,
+        objective,
+        field(entry, "method", str, "auto"),
+        status,
+        lower=field(entry, "lower", int, math.inf),
+        upper=field(entry, "upper", int, math.inf),
+        lower_by=field(entry, "lower_by", str, "unknown"),
+        upper_by=field(entry, "upper_by", str, None),
+        seconds=field(entry, "seconds", float, 0.0),
+        certificate=field(entry, "certificate", dict, None),
+        details=field(entry, "details", dict, {}),
+        rules=_rules(entry),
+        costs=_costs(relation, field(entry, "costs", list, None)),
+        max_order=field(entry, "max_order", int, None),
+        seed=field(entry, "seed", int, 0),
+        solver=field(entry, "solver", str, None),
+        history=tuple(map(_moment, field(entry, "history", list, []))),
+        teacher=None if samples is None else teacher_from(relation, samples.items()),
+    )
+    _check_repeated_facts(result, entry)
+    return result
+
+
+def _check_repeated_facts(result: Result, entry: dict[str, Any]) -> None:
+    """A Result derives these, so a file that says otherwise would be read as something that it does not say."""
+    value = None if result.value == math.inf else result.value
+    if "value" in entry and field(entry, "value", int, None) != value:
+        stated = json.dumps([entry[key] for key in ("lower", "upper")])
+        raise Contradiction(f"the value {json.dumps(entry['value'])} does not fit {result.status} bounds of {stated}")
+    if result.teacher is not None and field(entry, "order", int, result.order) != result.order:
+        raise Contradiction(f"the teacher is said to have order {entry['order']}, but has order {result.order}")
+    if field(entry, "constraints", list, list(result.constraints)) != list(result.constraints):
+        raise Contradiction(f"the constraints {entry['constraints']} are not the rules {list(result.constraints)}")
+
+
+def _rules(entry: dict[str, Any]) -> tuple[Rule, ...]:
+    named = [{"name": name} for name in field(entry, "constraints", list, [])]
+    return tuple(map(_rule, field(entry, "rules", list, named)))
+
+
+def _rule(stored: Any) -> Rule:
+    if not isinstance(stored, dict):
+        raise InputError("a rule is a JSON object")
+    kind = field(stored, "kind", str, None)
+    if kind is None:
+        return NamedRule(field(stored, "name", str))
+    from ..constraints import READY_MADE
+
+    if kind not in READY_MADE:
+        raise unknown("kind of rule", kind, READY_MADE)
+    arguments = field(stored, "arguments", list)
+    try:
+        if kind == "fix":
+            return READY_MADE[kind]({concept: as_name(sample) for concept, sample in dict(*arguments).items()})
+        return READY_MADE[kind](*as_name(arguments))
+    except (TypeError, ValueError):
+        raise InputError(f"the rule {kind} does not take the arguments {json.dumps(arguments)}") from None
+
+
+def _costs(relation: Relation, costs: list[Any] | None) -> tuple[int, ...] | None:
+    if costs is None:
+        return None
+    if not all(1 <= cost <= MAX_COST for cost in whole_numbers(costs, "costs")):
+        raise InputError(f"costs are whole numbers from 1 to {MAX_COST:,}")
+    if len(costs) != len(relation.observations):
+        raise Contradiction(f"there are {len(costs):,} costs for {len(relation.observations):,} observations")
+    return tuple(costs)
+
+
+def _moment(stored: Any) -> tuple[float, float, float]:
+    if not isinstance(stored, list) or len(stored) != 3:
+        raise InputError("each entry of the history is [seconds, lower, upper]")
+    named = dict(zip(("seconds", "lower", "upper"), stored, strict=True))
+    return field(named, "seconds", float), field(named, "lower", int, math.inf), field(named, "upper", int, math.inf)

@@ -1,0 +1,49 @@
+"""Teachers by name, as results store them and as people write them."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..classes.relation import Relation
+from ..classes.teacher import Teacher, padded
+from ..errors import InputError
+from .json_fields import Contradiction, as_name, quoted
+
+
+def teacher_from(relation: Relation, samples: Iterable[tuple[Hashable, Any]]) -> Teacher:
+    """From (concept, sample) pairs. A sample lists observations, or points for the concept's own label at them."""
+    rows: list[Sequence[int]] = [()] * len(relation)
+    taught = np.zeros(len(relation), bool)
+    known = {observation: index for index, observation in enumerate(relation.observations)}
+    for name, sample in samples:
+        if not isinstance(sample, list | tuple | set | frozenset):
+            raise InputError(f"the sample of concept {name!r} must be a list, not {quoted(sample)}")
+        items = [as_name(item) for item in sample]
+        try:
+            concept = relation.concept_index[name]
+            row = [known[item] if item in known else _observation(relation, concept, item) for item in items]
+        except InputError as error:
+            raise Contradiction(f"the teacher does not fit the class at {name!r}: {error}") from None
+        if taught[concept] and row != rows[concept]:
+            raise Contradiction(f"concept {relation.concepts[concept]!r} is given two different samples")
+        rows[concept], taught[concept] = row, True
+    return Teacher(relation, padded(rows), taught)
+
+
+def _observation(relation: Relation, concept: int, item: Any) -> int:
+    if relation.examples == "relation":
+        return relation.observation_index[item]
+    if relation.point_index.get(item) is None:
+        if isinstance(item, str) and "=" in item:
+            item = tuple(part.strip() for part in item.rsplit("=", 1))
+        if isinstance(item, tuple) and len(item) == 2 and item[1] is not None:
+            for observation in relation.observations_of(*item):
+                return observation
+            raise InputError(f"point {item[0]!r} has the label 0, and the examples are positive")
+    own = np.intersect1d(relation.observations_of(item), relation.row(concept)).tolist()
+    if len(own) != 1:
+        raise InputError(f"point {item!r} {'needs its label' if own else 'has no label that is consistent with it'}")
+    return own[0]
