@@ -1,0 +1,133 @@
+"""Classes and relations as JSON, the class of a stored result included."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Hashable
+from typing import Any
+
+from ..classes.cells import from_sets
+from ..classes.concept_class import ConceptClass
+from ..classes.names import unique_names
+from ..classes.relation import Relation
+from ..errors import InputError
+from .text import quoted
+
+_CONTENTS = ("rows", "sets", "consistent")
+_NAME_KEYS = ("name", "concept", "id")
+
+
+def parse_json(name: str, text: str) -> Any:
+    """Repeated keys stay distinct, as `frog` and `frog#2`."""
+    try:
+        return json.loads(text, object_pairs_hook=_keeping_repeats)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{name}, line {error.lineno}, column {error.colno}: is not JSON ({error.msg})") from None
+    except (RecursionError, ValueError):
+        raise InputError(f"{name}: the JSON is nested too deeply, or holds a number that is too long") from None
+
+
+def _keeping_repeats(pairs: list[tuple[str, Any]]) -> dict[Any, Any]:
+    plain = dict(pairs)
+    if len(plain) == len(pairs):
+        return plain
+    keys = unique_names([key for key, _ in pairs], len(pairs), "key")
+    return {key: value for key, (_, value) in zip(keys, pairs, strict=True)}
+
+
+def entry_in(document: Any, examples: str | None = None) -> tuple[dict[str, Any], str]:
+    """Any of the accepted forms as an entry for `class_from_entry`, and which form it was."""
+    if isinstance(document, dict):
+        if isinstance(document.get("class"), dict) and any(key in document["class"] for key in _CONTENTS):
+            return document["class"], "the class of a stored result"
+        if "results" in document and "format" in document:
+            raise InputError("these results were stored without their class")
+        for key in _CONTENTS:
+            if key in document:
+                return document, "a relation" if key == "consistent" else key
+    if not isinstance(document, list | dict):
+        raise InputError('holds no class; write a list of rows, or an object with "rows", "sets" or "consistent"')
+    rows = list(document.values()) if isinstance(document, dict) else document
+    if isinstance(document, list) and rows and all(isinstance(row, dict) for row in rows):
+        for key in (key for key in rows[0] if key.lower() in _NAME_KEYS and all(key in row for row in rows)):
+            cells = [{point: cell for point, cell in row.items() if point != key} for row in rows]
+            return {"rows": cells, "concepts": [row[key] for row in rows]}, f"records named by {key!r}"
+    if examples != "categorical" and all(isinstance(row, list) for row in rows):
+        members = [member for row in rows for member in row]
+        if members and all(isinstance(member, str) and member not in ("0", "1") for member in members):
+            return {"sets": document}, "sets"
+        if len(set(map(len, rows))) > 1:
+            raise InputError('the rows differ in length; if they are sets of points, write {"sets": [...]}')
+    return {"rows": document}, "rows"
+
+
+def class_from_entry(
+    entry: Any, examples: str | None = None, missing: str | None = None, merge: bool = False
+) -> Relation:
+    """The class that a stored result's "class" entry holds. The options take the place of the entry's own."""
+    if not isinstance(entry, dict) or sum(key in entry for key in _CONTENTS) != 1:
+        raise InputError('a class is an object with one of "rows", "sets" and "consistent"')
+    key = next(key for key in _CONTENTS if key in entry)
+    concepts, points, rows = _names(entry, "concepts"), _names(entry, "points"), entry[key]
+    if isinstance(rows, dict):
+        concepts, rows = list(rows), list(rows.values())
+    allowed = (list, str, dict) if key == "rows" else list
+    if not isinstance(rows, list) or not all(isinstance(row, allowed) for row in rows):
+        raise InputError(f'"{key}" needs a list for each concept' + (", or a string of bits" * (key == "rows")))
+    relation: Relation
+    if key == "consistent":
+        relation = _relation(rows, concepts, points, merge, by_position=isinstance(entry[key], list))
+        relation.with_examples(examples or "relation")
+    else:
+        if key == "sets":
+            rows, points = from_sets([_members(row) for row in rows], points)
+        elif any(isinstance(cell, list) for row in rows if isinstance(row, list) for cell in row):
+            rows = [_hashable(row) if isinstance(row, list) else row for row in rows]
+        examples = examples or entry.get("examples") or "labelled"
+        relation = ConceptClass(rows, concepts, points, examples, missing or entry.get("missing"))
+    _add_aliases(relation, entry.get("aliases") or {})
+    return relation
+
+
+def _hashable(value: Any, depth: int = 0) -> Any:
+    """JSON writes a tuple as a list."""
+    if isinstance(value, dict) or depth > 20 or value != value:
+        raise InputError(f"{quoted(value) if depth <= 20 else 'a deeply nested list'} cannot be a name")
+    return tuple(_hashable(part, depth + 1) for part in value) if isinstance(value, list) else value
+
+
+def _members(row: list[Any]) -> tuple[Hashable, ...]:
+    members = _hashable(row)
+    if len(set(members)) < len(members):
+        raise InputError(f'{quoted(row)} repeats a member, so it is not a set; rows of cells go under "rows"')
+    return members
+
+
+def _names(entry: dict[str, Any], key: str) -> list[Hashable] | None:
+    names = entry.get(key, entry.get("observations") if key == "points" else None)
+    if names is not None and not isinstance(names, list):
+        raise InputError(f'"{key}" must be a list of names')
+    return None if names is None else list(_hashable(names))
+
+
+def _relation(
+    rows: list[Any], concepts: list[Hashable] | None, points: list[Hashable] | None, merge: bool, by_position: bool
+) -> Relation:
+    if by_position and points is not None:
+        if not all(type(index) is int and 0 <= index < len(points) for row in rows for index in row):
+            raise InputError(f'"consistent" must hold positions among the {len(points)} "points", counted from 0')
+        if len(set(points)) < len(points):
+            raise InputError('"points" repeats a name')
+        rows = [[points[index] for index in row] for row in rows]
+    consistent = dict(zip(unique_names(concepts, len(rows), "concept"), map(_hashable, rows), strict=True))
+    if len(consistent) < len(rows):
+        raise InputError('"concepts" holds names that are equal, such as 1 and 1.0')
+    return Relation(consistent, points, merge)
+
+
+def _add_aliases(relation: Relation, aliases: Any) -> None:
+    if not isinstance(aliases, dict) or not all(isinstance(others, list) for others in aliases.values()):
+        raise InputError('"aliases" must give a list of other names for a concept')
+    for name, others in aliases.items():
+        relation.aliases.setdefault(relation.concepts[relation.concept_index[name]], []).extend(_hashable(others))
+    vars(relation).pop("concept_index", None)

@@ -1,0 +1,103 @@
+"""The bytes or the text of a file, of a gzip file or of standard input."""
+
+from __future__ import annotations
+
+import contextlib
+import gzip
+import io
+import os
+import sys
+import zlib
+from collections.abc import Iterator
+
+from ..errors import InputError, TooLarge
+from ..limits import MAX_CELLS
+from .output import PathLike
+
+MAX_BYTES = 4 * MAX_CELLS
+# A gzip file may unpack to this many bytes, or to this many times its own size.
+_UNPACKED_BYTES = 2**28
+_UNPACKED_RATIO = 100
+_CHUNK = 2**24
+
+
+def shown(path: PathLike) -> str:
+    """The path as messages name it."""
+    return "standard input" if path == "-" else os.fspath(path)
+
+
+def check_unpacked_size(path: PathLike, packed: int, unpacked: int) -> None:
+    limit = min(MAX_BYTES, max(_UNPACKED_BYTES, _UNPACKED_RATIO * packed))
+    if unpacked > limit:
+        raise TooLarge(f"{shown(path)}: unpacks to more than {limit:,} bytes, the limit for a packed file of its size")
+
+
+@contextlib.contextmanager
+def opened(path: PathLike) -> Iterator[io.BufferedIOBase]:
+    """The unpacked stream. The path `-` is standard input."""
+    try:
+        with contextlib.ExitStack() as stack:
+            source = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
+            stream = source if isinstance(source, io.BufferedReader) else io.BufferedReader(io.BytesIO(source.read()))
+            yield stack.enter_context(gzip.GzipFile(fileobj=stream)) if stream.peek(2)[:2] == b"\x1f\x8b" else stream
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{shown(path)}: the gzip data is damaged ({error})") from None
+    except OSError as error:
+        raise InputError(f"{shown(path)}: cannot be read ({error.strerror or error})") from None
+
+
+def read_rest(path: PathLike, stream: io.BufferedIOBase, start: bytes = b"") -> bytes:
+    """`start`, then all that is left of the stream."""
+    stored = 0 if path == "-" else os.path.getsize(path)
+    chunks, size = [start], len(start)
+    while max(size, stored) <= MAX_BYTES:
+        chunks.append(stream.read(_CHUNK))
+        if not chunks[-1]:
+            return b"".join(chunks)
+        size += len(chunks[-1])
+        if isinstance(stream, gzip.GzipFile):
+            check_unpacked_size(path, stored, size)
+    raise TooLarge(f"{shown(path)}: holds more than the limit of {MAX_BYTES:,} bytes")
+
+
+def read_bytes(path: PathLike) -> bytes:
+    with opened(path) as stream:
+        return read_rest(path, stream)
+
+
+def decoded(path: PathLike, data: bytes, encoding: str | None = None) -> str:
+    """The text, with every kind of line end as a newline."""
+    advice = "save it as UTF-8, or give its encoding (such as --encoding cp1252 or --encoding utf-16)"
+    try:
+        text = data.decode(encoding or "utf-8-sig").removeprefix("\ufeff")
+    except LookupError:
+        raise InputError(f"unknown encoding {encoding!r}") from None
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise InputError(f"{shown(path)}, line {line}: is not {encoding or 'UTF-8'} text; {advice}") from None
+    if "\0" in text:
+        raise InputError(f"{shown(path)}: holds zero bytes, so it is not {encoding or 'UTF-8'} text; {advice}")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def read_text(path: PathLike, encoding: str | None = None) -> str:
+    return decoded(path, read_bytes(path), encoding)
+
+
+def blocks(text: str, start: int = 0, size: int = 2**18) -> Iterator[str]:
+    """The text in runs of whole lines, each without its last newline."""
+    while start < len(text):
+        end = text.find("\n", min(start + size, len(text) - 1))
+        end = len(text) if end < 0 else end
+        yield text[start:end]
+        start = end + 1
+
+
+def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
+    return enumerate((line for block in blocks(text) for line in block.split("\n")), 1)
+
+
+def quoted(cell: object) -> str:
+    """A user's text for a message, cut short if it is long."""
+    text = repr(cell)
+    return text if len(text) <= 40 else f"{text[:36]}...{text[-1]}"
