@@ -13,8 +13,22 @@ def shuffled(rows: np.ndarray) -> np.ndarray:
     return rng.permutation(rng.permutation(mt.ConceptClass(rows).matrix), axis=1)
 
 
-def family(name: str) -> np.ndarray:
-    return shuffled(mt.load(name).matrix)
+def family(name: str, nonempty: bool = False) -> np.ndarray:
+    rows = mt.load(name).matrix
+    return shuffled(rows[rows.any(axis=1)] if nonempty else rows)
+
+
+def crowded(points: int) -> np.ndarray:
+    """One concept too many for the non-empty samples of size 2, though counting says that they suffice.
+
+    The last two points are 1 in a single concept, which can use only one of the samples that this adds.
+    """
+    free = points - 2
+    samples = 2 * free + 2 + 2 * free * (free - 1) + 4 * free + 1
+    rows = np.zeros((samples + 2, points), np.uint8)
+    numbers = np.random.default_rng(0).choice(2**free, len(rows), replace=False)
+    rows[:, :free], rows[0, free:] = numbers[:, None] >> np.arange(free) & 1, 1
+    return shuffled(rows)
 
 
 def balls(graph: nx.Graph) -> np.ndarray:

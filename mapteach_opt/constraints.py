@@ -121,7 +121,7 @@ class MaxPoints(_Limit):
         m.add(sum(in_pool.values()) <= self.limit)
 
     def met_by(self, problem: Problem, teacher: Teacher) -> bool:
-        return np.count_nonzero(_uses(teacher)) <= self.limit
+        return bool(np.count_nonzero(_uses(teacher)) <= self.limit)
 
 
 class MaxOrder(_Limit):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from concurrent.futures import Future, wait
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -50,6 +51,13 @@ def _add_block(proto: Any, program: Program, block: Block, clock: Clock) -> None
             linear.coeffs.extend(coefficients)
             # An empty interval is an invalid model, while an empty domain is just a false row.
             linear.domain.extend((low, high) if low <= high else ())
+
+
+def write_text(program: Program, names: list[str], path: Path, clock: Clock) -> None:
+    proto = to_model(program, clock).proto
+    for variable, name in zip(proto.variables, clock.paced(names, 4096), strict=True):
+        variable.name = name
+    path.write_text(str(proto), encoding="utf-8")
 
 
 def solve(program: Program, clock: Clock, seed: int, threads: int, tuning: dict[str, Any]) -> Outcome:

@@ -17,6 +17,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+from pathlib import Path
 from typing import Any
 
 from ..clock import Clock, OutOfTime, in_background
@@ -79,15 +80,23 @@ def end_idle_workers() -> None:
 
 
 def solve(program: Program, clock: Clock, name: str, seed: int, tuning: dict[str, Any]) -> Outcome:
+    try:
+        return _call(clock.extended(_GRACE_SECONDS), "solve", program, clock.remaining, name, seed, tuning)
+    except OutOfTime:
+        return Outcome()
+
+
+def write_file(program: Program, names: list[str], path: Path, clock: Clock) -> None:
+    _call(clock, "write_file", program, names, path.absolute())
+
+
+def _call(clock: Clock, *request: Any) -> Any:
+    """Have a worker run a function of `pulp_model`, given by name and followed by its arguments."""
     worker = _free_worker()
     try:
-        answer = clock.extended(_GRACE_SECONDS).wait_for(
-            in_background(lambda: worker.ask((program, clock.remaining, name, seed, tuning)))
-        )
-    except BaseException as stop:
+        answer = clock.wait_for(in_background(lambda: worker.ask(request)))
+    except BaseException:
         worker.end()
-        if isinstance(stop, OutOfTime):
-            return Outcome()
         raise
     _idle.put(worker)
     if isinstance(answer, Exception):
@@ -118,11 +127,11 @@ def serve() -> None:
 
     threading.Thread(target=listen, daemon=True).start()
     while True:
-        answer: Outcome | Exception
+        function, *arguments = requests.get()
         try:
             from . import pulp_model
 
-            answer = pulp_model.solve(*requests.get())
+            answer = getattr(pulp_model, function)(*arguments)
         except (InputError, SolverError) as error:
             answer = error
         except Exception as error:

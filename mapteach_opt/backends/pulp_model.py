@@ -6,6 +6,7 @@ import inspect
 import math
 import time
 import warnings
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -52,6 +53,11 @@ def _add_block(problem: pulp.LpProblem, program: Program, block: Block, columns:
                 row.addterm(one, 1)
                 limit += 1
             problem.addConstraint(pulp.LpConstraint(row, sense, rhs=limit))
+
+
+def write_file(program: Program, names: list[str], path: Path) -> None:
+    problem, _ = to_problem(program, names)
+    (problem.writeLP if path.suffix.lower() == ".lp" else problem.writeMPS)(str(path))
 
 
 def _solver(name: str, seconds: float, highs_options: dict[str, Any]) -> Any:

@@ -27,15 +27,14 @@ def add_method(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--method", choices=METHODS, default="auto", type=str.lower, help="default: auto")
 
 
+def add_time_limit(parser: argparse._ActionsContainer, limit_is_for: str = "the whole command") -> None:
+    summary = f"for {limit_is_for} (default: {DEFAULT_TIME_LIMIT:.0f})"
+    parser.add_argument("--time-limit", type=seconds, default=DEFAULT_TIME_LIMIT, metavar="SECONDS", help=summary)
+
+
 def add_effort(parser: argparse.ArgumentParser, limit_is_for: str = "the whole command") -> None:
     group = parser.add_argument_group("time and solvers")
-    group.add_argument(
-        "--time-limit",
-        type=seconds,
-        default=DEFAULT_TIME_LIMIT,
-        metavar="SECONDS",
-        help=f"for {limit_is_for} (default: {DEFAULT_TIME_LIMIT:.0f})",
-    )
+    add_time_limit(group, limit_is_for)
     group.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
     group.add_argument("--threads", type=int, metavar="N", help="default: all cores")
     group.add_argument(

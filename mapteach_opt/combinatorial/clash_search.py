@@ -1,8 +1,8 @@
 """Local search for a no-clash teacher of a given order.
 
 Take a concept that may clash, and rebuild its sample or swap one observation, to leave it the lightest
-clashes. Where that does not help, its clashes get heavier. Only pairs that have been made heavier are stored, in a table
-of bounded size.
+clashes. Where that does not help, its clashes get heavier. Only pairs that have been made heavier are
+stored, in a table of bounded size.
 """
 
 from __future__ import annotations

@@ -20,6 +20,7 @@ from .pairs import distinguishing, nearest
 # From this many concepts on, a search is slow enough to be worth a rough teacher and a rehearsal first.
 _LARGE_CLASS = 10_000
 _REHEARSAL_SHARE = 12
+_STEPS_FOR_EACH_PAIR = 3
 
 
 def solve(run: Run) -> None:
@@ -28,7 +29,7 @@ def solve(run: Run) -> None:
         raise Unsupported("the combinatorial method takes no constraints, costs or objective for nctd")
     search = NoClashSearch(run)
     search.open()
-    steps = min(len(search.relation), 1000) * len(search.relation) * 2
+    steps = min(len(search.relation), 500) * len(search.relation) * _STEPS_FOR_EACH_PAIR
     while not run.closed and search.offer(search.improve(steps, run.clock)):
         pass
 

@@ -73,9 +73,9 @@ class Expression:
         return 1 - self
 
     def __mul__(self, other: Any) -> Expression:
-        if not isinstance(other, Expression):
-            return Expression((self, as_number(other)))
-        self._not_linear()
+        if isinstance(other, Expression):
+            self._not_linear()
+        return Expression((self, as_number(other)))
 
     __rmul__ = __mul__
 

@@ -19,6 +19,7 @@ from ..problem import Problem
 from ..run import Run
 from .pool_model import PoolModel
 from .pool_search import PoolFormulation
+from .teacher_model import NO_TERMS
 
 
 def _identity(problem: Problem, sample: Sample) -> Sample:
@@ -34,6 +35,8 @@ def _condition(model: PoolModel) -> None:
     groups = np.array([numbers.setdefault(identity, len(numbers)) for identity in identities], np.int64)
     model.at_most_one("no sample is used twice", groups, np.arange(len(groups)))
     if problem.needs_learner:
+        if not problem.relation.degrees.all():
+            model.program.add("a learner needs an observation for each concept", 1, NO_TERMS, low=1)
         _keep_learnable(model, identities)
         _one_for_each_single_observation(model)
 

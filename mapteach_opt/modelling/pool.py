@@ -68,11 +68,8 @@ class Pool:
 
     def list_all(self, level: float, clock: Clock) -> None:
         """Every sample that costs at most `level`."""
-        total = 0
         for concept in np.flatnonzero(self.floor < math.inf).tolist():
             self._list(concept, ConceptSamples(self.problem, concept, self._prices, self.ordered), None, level, clock)
-            total += len(self.listed[concept])
-            check_model_size(3 * total * len(self.listed) // (concept + 1) if concept > 8 else 3 * total)
 
     def _list(self, concept: int, samples: ConceptSamples, most: int | None, level: float, clock: Clock) -> None:
         cheapest: list[tuple[int, Sample]] = []

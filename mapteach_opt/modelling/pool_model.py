@@ -12,6 +12,8 @@ An unlisted sample has free counts, costs at least the pool's floor, and compete
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -137,6 +139,12 @@ class PoolModel(TeacherModel):
 
     def went_outside(self, values: np.ndarray) -> np.ndarray:
         return self.outsiders[values[self.out] == 1]
+
+    def key(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        yield from super().key()
+        concepts, observations = self.problem.relation.concepts, self.problem.relation.observations
+        for variable, owner, sample in zip(self.pick.tolist(), self.owner.tolist(), self.samples, strict=True):
+            yield variable, {"concept": concepts[owner], "sample": [observations[shown] for shown in sample]}
 
     def teacher(self, values: np.ndarray) -> Teacher:
         picked = np.flatnonzero(values[self.pick])

@@ -13,6 +13,8 @@ from ..backends.program import Outcome, Program
 from ..classes.bitsets import first_equal_rows
 from ..classes.selections import Sample
 from ..combinatorial.counting import SampleCount, SampleSpace
+from ..limits import check_model_size
+from ..problem import Problem
 from ..run import Run
 from .pool import FIRST_WIDTH, Pool
 from .pool_model import PoolModel
@@ -20,6 +22,7 @@ from .teacher_model import rows_of
 
 # Up to this many candidates in all, the solver is left to refute what counting could.
 _SMALL_MODEL = 20_000
+_ENTRIES_FOR_EACH_CANDIDATE = 4
 
 # These models' relaxations are integral or nearly so: the LP does the work, and probing only delays it.
 _TUNING = Tuning(
@@ -46,12 +49,24 @@ class PoolFormulation:
 
     def complete_model(self, run: Run) -> PoolModel:
         """The model with every sample listed. The problem must bound their sizes."""
+        check_model_size(_ENTRIES_FOR_EACH_CANDIDATE * candidates_in_full(run.problem, run.problem.scope.max_size))
         pool = Pool(run.problem, rows_of(run.problem, run.clock, general_only=True), 0)
         pool.list_all(math.inf, run.clock)
         model = PoolModel(pool, run.clock)
         self.condition(model)
         model.minimise_objective(run.lower, math.inf)
         return model
+
+
+def candidates_in_full(problem: Problem, order: float) -> int:
+    """How many (concept, sample) pairs there are up to this size, or a number past every limit."""
+    space, total = SampleSpace(problem.distinct_as, problem.min_size), 0
+    for degree, concepts in enumerate(np.bincount(problem.allowed.degrees).tolist()):
+        for size in range(int(min(order, degree)) + 1 if concepts else 0):
+            total += concepts * math.comb(degree, size) * space.multiplicity(size, int(min(order, 10**6)))
+            if total > 10**15:
+                return total
+    return total
 
 
 class _PoolSearch:
@@ -75,22 +90,10 @@ class _PoolSearch:
         else:
             self._narrow()
 
-    def _size_of_complete_model(self, order: float) -> int:
-        problem = self._run.problem
-        if order > 64:
-            return _SMALL_MODEL + 1
-        space, degrees = SampleSpace.of(problem), np.bincount(problem.allowed.degrees).tolist()
-        return sum(
-            concepts * math.comb(degree, size) * space.multiplicity(size, int(order))
-            for degree, concepts in enumerate(degrees)
-            if concepts
-            for size in range(int(order) + 1)
-        )
-
     def _use_count_if_large(self) -> None:
         run, problem = self._run, self._run.problem
         refuted = min(self._counted_order - 1, problem.scope.max_size)
-        if problem.objective in ("order", "total") and self._size_of_complete_model(refuted) > _SMALL_MODEL:
+        if problem.objective in ("order", "total") and candidates_in_full(self._run.problem, refuted) > _SMALL_MODEL:
             total = problem.objective == "total"
             bound = self._count.least_total(len(problem.relation)) if total else self._counted_order
             run.prove(bound * problem.least_price, "count", {"kind": "count"} if problem.is_plain else None)
@@ -133,7 +136,7 @@ class _PoolSearch:
     def _start_order(self, order: float) -> None:
         pool, clock = self._pool, self._run.clock
         sizes = min(order // self._run.problem.least_price, self._run.problem.scope.max_size)
-        if self._size_of_complete_model(sizes) <= (_SMALL_MODEL if order < self._counted_order else 2_000):
+        if candidates_in_full(self._run.problem, sizes) <= (_SMALL_MODEL if order < self._counted_order else 2_000):
             pool.list_all(order, clock)
         else:
             pool.width[:] = np.minimum(pool.width, FIRST_WIDTH) if self._run.problem.is_plain else pool.width
@@ -157,7 +160,7 @@ class _PoolSearch:
         run, problem = self._run, self._run.problem
         level = min(self._counted_order, problem.scope.max_size, len(problem.relation))
         level *= int(np.median(problem.price_of)) if len(problem.price_of) else 1
-        if problem.scope.max_size < math.inf and self._size_of_complete_model(problem.scope.max_size) <= 2_000:
+        if problem.scope.max_size < math.inf and candidates_in_full(self._run.problem, problem.scope.max_size) <= 2_000:
             self._pool.list_all(math.inf, run.clock)
         wanted = self._everyone
         while not run.closed:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -44,6 +46,14 @@ class SetModel(TeacherModel):
         if self.problem.objective != "taught":
             return []
         return [(np.arange(len(side)), self.taught[side], -1) for side in sides]
+
+    def key(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        yield from super().key()
+        relation = self.problem.relation
+        for variable, concept, shown in zip(
+            self.x.tolist(), relation.owners.tolist(), relation.ids.tolist(), strict=True
+        ):
+            yield variable, {"concept": relation.concepts[concept], "shows": relation.observations[shown]}
 
     def teacher(self, values: np.ndarray) -> Teacher:
         relation, shown = self.problem.relation, values[self.x] == 1

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -77,6 +79,14 @@ class TeacherModel:
     def at(self, facts: np.ndarray) -> Terms:
         """For ordered modes: fact i, a row of (concept, observation, position), in row i."""
         raise NotImplementedError
+
+    def key(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        """The variables that spell out the teacher, each with what it says when it is 1."""
+        for variable, concept in zip(self.taught.tolist(), self.problem.relation.concepts, strict=True):
+            yield variable, {"concept": concept, "is": "taught"}
+        for variable, own in zip(self._own_variables.tolist(), self._own, strict=True):
+            if own.name:
+                yield variable, {"variable": own.name}
 
     def solution(self, values: np.ndarray) -> Solution:
         own = dict(zip(self._own, values[self._own_variables].tolist(), strict=True))

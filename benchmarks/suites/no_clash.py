@@ -1,0 +1,40 @@
+from __future__ import annotations
+
+from functools import partial
+
+import networkx as nx
+
+import mapteach_opt as mt
+
+from ..baselines.no_clash import by_cadical, by_cpsat
+from ..cases import Case, Suite
+from ..inputs import balls, family, survey
+
+LIMIT = 10.0
+FAMILIES = (
+    "rectangles:6x6 rectangles:9x9 monomials:5 monomials:6 intervals:20 intervals:45 at-most:20,2 at-most:14,3 "
+    "powerset:7 powerset:10 chen-cheng-tang random:400x40,0.08 random:3000x80,0.04"
+)
+CLASSES = {
+    "balls of Les Misérables": lambda: balls(nx.les_miserables_graph()),
+    "balls of the 5 × 5 grid": lambda: balls(nx.grid_2d_graph(5, 5)),
+    "balls of the 24-cycle": lambda: balls(nx.cycle_graph(24)),
+    "balls of the 7 × 7 grid": lambda: balls(nx.grid_2d_graph(7, 7)),
+    "survey table, 150 × 36": partial(survey, 150, 12),
+    "survey table, 1,000 × 36": partial(survey, 1000, 12),
+} | {name: partial(family, name) for name in FAMILIES.split()}
+
+SUITE = Suite(
+    f"nctd, each side stopped at {LIMIT:.0f} s",
+    "a geometric mean of 50× against the faster direct model, and slower on none",
+    [
+        Case(
+            name,
+            make,
+            lambda rows: mt.solve(mt.ConceptClass(rows), "nctd", time_limit=LIMIT),
+            {"CaDiCaL": by_cadical, "CP-SAT": by_cpsat},
+            LIMIT,
+        )
+        for name, make in CLASSES.items()
+    ],
+)

@@ -1,0 +1,107 @@
+import random
+
+import brute_force
+import networkx as nx
+import numpy as np
+import pytest
+from brute_force import MATCHINGS, MODES
+from random_inputs import listed, plain, small_class, small_input
+
+import mapteach_opt as mt
+from mapteach_opt import kernels
+from mapteach_opt.combinatorial import augmenting, clash_moves, pairs
+
+METHODS = ["auto", "combinatorial", "cpsat", "milp"]
+
+
+def assert_right(relation, quantity, mode, method):
+    expected = brute_force.least_order(plain(relation), quantity, mode)
+    result = mt.solve(relation, quantity, mode, method)
+    context = plain(relation), quantity, mode
+    assert result.lower <= expected <= result.upper, context
+    assert result.value == expected or (method, quantity) == ("combinatorial", "nctd"), context
+    if result.teacher is not None:
+        assert brute_force.is_teacher(plain(relation), quantity, mode, listed(result)), context
+        assert result.order == result.upper
+
+
+@pytest.mark.parametrize("method", METHODS[1:])
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("quantity", MATCHINGS)
+def test_matchings(quantity, mode, method):
+    rng = random.Random(f"{quantity} {mode} {method}")
+    for _ in range(80 if method == "combinatorial" else 25):
+        assert_right(small_input(rng, 6), quantity, mode, method)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("quantity", ["an", "nctd"])
+def test_set_teachers(quantity, method):
+    rng = random.Random(f"{quantity} {method}")
+    for _ in range(80):
+        relation = small_class(rng, 9, 4) if rng.random() < 0.6 else small_input(rng)
+        if (quantity, method) == ("an", "combinatorial") and not relation.is_labelled:
+            with pytest.raises(mt.Unsupported):
+                mt.solve(relation, quantity, method=method)
+        else:
+            assert_right(relation, quantity, "set", method)
+
+
+def matching_number(rows, mode):
+    """By listing every edge, for classes too large to search."""
+    for order in range(len(rows) + 1):
+        graph = nx.Graph((c, sample) for c, row in enumerate(rows) for sample in brute_force.samples(row, mode, order))
+        if len(nx.bipartite.maximum_matching(graph, range(len(rows)))) == 2 * len(rows):
+            return order
+        if not brute_force.replaces(mode) and order >= max(map(len, rows)):
+            break
+    return float("inf")
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_crowded_matchings_agree_with_the_complete_graph(mode):
+    rng = np.random.default_rng(MODES.index(mode))
+    refuted_by_hall = 0
+    for _ in range(40):
+        width = rng.integers(4, 9)
+        rows = rng.random((rng.integers(20, 160), width)) < rng.uniform(0.1, 0.6, width)
+        rows[rows.sum(axis=1) == 0, 0] = True
+        # Points that only one concept has make the count of samples too hopeful.
+        rows = np.hstack([rows, np.eye(len(rows), rng.integers(5), dtype=bool)])
+        relation = mt.ConceptClass(rows, examples=rng.choice(["labelled", "positive", "positive"]))
+        result = mt.solve(relation, "smn", mode, seed=int(rng.integers(100)))
+        assert result.value == matching_number(plain(relation), mode)
+        refuted_by_hall += result.lower_by == "hall"
+    assert refuted_by_hall
+
+
+def test_a_long_chain_of_augmenting_paths():
+    chain = {concept: [concept, concept + 1] for concept in range(400)}
+    assert mt.solve(mt.Relation(chain | {"end": [0]}), "smn-nonempty").value == 1
+    assert mt.solve(mt.Relation(chain | {"end": [0], "other end": [400]}), "smn-nonempty", "multiset").value == 2
+
+
+def test_orders_past_the_number_of_observations():
+    crowd = mt.Relation(dict.fromkeys(range(300), "a") | {"other": "abc"})
+    assert mt.solve(crowd, "smn", "sequence").value == 299
+    assert mt.solve(crowd, "smn-nonempty", "multiset").value == 300
+
+
+def test_many_observations_at_a_high_order_forge_nothing():
+    """Numbering these samples in base 10,000 would overflow 64 bits."""
+    observations = [9999, 9998, 9997, 9996, 9995, 9994]
+    relation = mt.Relation(dict.fromkeys(range(64), observations), observations=range(10_000))
+    assert mt.solve(relation, "smn").value == 6
+    assert mt.solve(relation, "smn-nonempty").status == "infeasible"
+
+
+def test_kernels_give_the_same_teachers_compiled_or_not(monkeypatch):
+    def teachers(steps_before_compiling):
+        monkeypatch.setattr(kernels, "_STEPS_BEFORE_COMPILING", steps_before_compiling)
+        for kernel in (augmenting._enter, augmenting._walk, clash_moves.take_steps, pairs._nearest):
+            monkeypatch.setattr(kernel, "_compiled", None)
+        questions = [("at-most:12,2", "smn"), ("random:70x9", "nctd"), ("powerset:6", "smn+")]
+        return [dict(mt.solve(mt.load(name), quantity, method="combinatorial").teacher) for name, quantity in questions]
+
+    monkeypatch.setattr("mapteach_opt.combinatorial.no_clash._STEPS_FOR_EACH_PAIR", 0)
+    assert teachers(10**18) == teachers(0)
