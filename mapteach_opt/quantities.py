@@ -49,6 +49,18 @@ def _matching(name: str, summary: str, checker: str) -> Quantity:
     )
 
 
+def _teaching_sets(name: str, summary: str, checker: str, takes_rules: bool = True) -> Quantity:
+    return Quantity(
+        name,
+        summary,
+        f"checking.teaching_sets:{checker}",
+        auto="routes.teaching_sets:solve",
+        combinatorial="combinatorial.teaching_sets:solve",
+        solver=f"modelling.{name.replace('-', '_')}:solve",
+        takes_rules=takes_rules,
+    )
+
+
 QUANTITIES = {
     quantity.name: quantity
     for quantity in (
@@ -71,6 +83,29 @@ QUANTITIES = {
             auto="routes.no_clash:solve",
             combinatorial="combinatorial.no_clash:solve",
             solver="modelling.no_clash:solve",
+        ),
+        _teaching_sets("td", "teaching dimension", "check_teaching_sets"),
+        _teaching_sets("td-min", "smallest teaching set of any one concept", "check_easiest", takes_rules=False),
+        _teaching_sets("rtd", "recursive teaching dimension", "check_recursive"),
+        Quantity(
+            "vc",
+            "Vapnik–Chervonenkis dimension",
+            "checking.shattering:check_shattered",
+            auto="combinatorial.shattering:solve",
+            combinatorial="combinatorial.shattering:solve",
+            solver="modelling.vc:solve",
+            is_maximum=True,
+            takes_rules=False,
+            takes_costs=False,
+        ),
+        Quantity(
+            "greedy",
+            "order of the greedy matching",
+            "checking.greedy:check_greedy",
+            auto="combinatorial.greedy:solve",
+            combinatorial="combinatorial.greedy:solve",
+            solver=None,
+            takes_rules=False,
         ),
     )
 }

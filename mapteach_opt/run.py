@@ -74,6 +74,13 @@ class Run:
             self.solution, self.upper = solution, value
             self._changed()
 
+    def replace_solution(self, solution: Solution) -> None:
+        """Like `offer`, but a solution that only equals the best so far is kept too."""
+        value = self._checker(self.problem, solution, self.clock.extended(_CHECK_GRACE_SECONDS))
+        if value <= self.upper:
+            self.solution, self.upper = solution, value
+            self._changed()
+
     def accepts(self, found: Solution | Teacher) -> bool:
         """Offer a guess that may well fail its check."""
         try:
@@ -102,11 +109,13 @@ class Run:
         use: Callable[[Outcome], None] | None = None,
         seconds: float = math.inf,
         tuning: Tuning | None = None,
+        live: bool = False,
     ) -> Outcome:
-        """Solve a program. `use` sees the outcome even when Ctrl-C cuts the solve short."""
+        """Solve a program. `use` sees the outcome even when Ctrl-C cuts the solve short and, if `live`,
+        interim outcomes too."""
         self.clock.announce(f"{self.backend.name} on {len(program.low):,} variables")
         try:
-            outcome = self.backend.solve(program, self.clock.at_most(seconds), tuning)
+            outcome = self.backend.solve(program, self.clock.at_most(seconds), tuning, use if live else None)
         except OutOfTime:
             self.clock.check()
             outcome = Outcome()

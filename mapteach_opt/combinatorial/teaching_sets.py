@@ -1,0 +1,217 @@
+"""`td`, `td-min` and `rtd` from the teaching sets of single concepts, whichever `Covers` finds those."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ..checking.teaching_sets import plan_of
+from ..clock import OutOfTime
+from ..errors import Unsupported
+from ..problem import Problem, Rule, Scope, Solution
+from ..run import Run
+from .cover_search import CoverSearch
+from .covers import ENDLESS, FIRST_EFFORT, Covers, rising_efforts
+
+# `td-min` tries this many concepts at a time, since one success ends the search at an order.
+_BATCH = 32
+
+
+def only_forbids(rule: Rule, problem: Problem) -> bool:
+    scope = rule.scope(problem)
+    return scope is not None and scope == Scope(scope.forbidden)
+
+
+def separates(problem: Problem) -> bool:
+    """Whether giving each concept in turn a cheapest teaching set solves the problem."""
+    objectives = ("order", "total", "taught") if problem.quantity == "td" else ("order",)
+    return problem.objective in objectives and all(only_forbids(rule, problem) for rule in problem.rules)
+
+
+def solve(run: Run) -> None:
+    """The `combinatorial` method."""
+    if not separates(run.problem):
+        objective = "objective but order" if run.problem.quantity == "rtd" else "objective of your own"
+        raise Unsupported(
+            f"for {run.problem.quantity} the combinatorial method takes no constraint but forbidden points, "
+            f"and no {objective}; use auto, cpsat or milp"
+        )
+    solve_with(CoverSearch(run))
+
+
+def solve_with(covers: Covers) -> None:
+    {"td": _teach_each, "td-min": _teach_easiest, "rtd": _teach_in_rounds}[covers.run.problem.quantity](covers)
+
+
+def _prove(covers: Covers, bound: int, **culprit: Any) -> None:
+    """`culprit` is the `concept` that has no cheaper teaching set, or the `concepts` of which none has."""
+    problem, finite = covers.run.problem, bound < ENDLESS
+    certificate: dict[str, Any] = covers.evidence()
+    if culprit and not problem.rules and (problem.prices is None or not finite):
+        kind = "hard-concept" if "concept" in culprit else "hard-subclass"
+        certificate = {"kind": kind, **culprit, "order": bound - 1 if finite else None}
+    covers.run.prove(bound if finite else math.inf, covers.by, certificate)
+
+
+def _reporting(step: Callable[[], None], report: Callable[[], None]) -> None:
+    """What a step has found is reported even if the time ends in the middle of it."""
+    try:
+        step()
+    except OutOfTime:
+        report()
+        raise
+    report()
+
+
+def _teach_each(covers: Covers) -> None:
+    """The value first, which needs the minimum of one hardest concept only; then every concept's minimum."""
+    run, everyone = covers.run, np.arange(len(covers.low))
+
+    def improve(concepts: np.ndarray, effort: int, enough: int = 0) -> None:
+        _reporting(lambda: covers.improve(concepts, effort, enough), lambda: _report_each(covers))
+
+    improve(everyone, FIRST_EFFORT)
+    efforts = rising_efforts()
+    while run.problem.objective == "order" and not run.closed:
+        effort = next(efforts)
+        improve(covers.best.argmax(keepdims=True), min(32 * effort, ENDLESS), int(run.lower))
+        improve(everyone, effort, int(run.lower))
+    if run.lower == math.inf or run.any_teacher_will_do:
+        return
+    run.clock.announce("finding each concept's smallest teaching set")
+    try:
+        improve(everyone, 8 * FIRST_EFFORT)
+        while len(covers.unsettled(everyone)):
+            improve(everyone, ENDLESS)
+    except OutOfTime:
+        if run.closed:
+            run.details["note"] = "time ran out before every teaching set was proved smallest, so there is no average"
+        raise
+    finally:
+        teachable = covers.best < ENDLESS
+        if run.closed:
+            run.replace_solution(Solution(covers.teacher(teachable)))
+    if run.problem.prices is None and teachable.all():
+        run.details["average"] = float(covers.best.mean())
+
+
+def _report_each(covers: Covers) -> None:
+    run, low, best = covers.run, covers.low, covers.best
+    objective, found = run.problem.objective, best < ENDLESS
+    if objective == "taught":
+        _prove(covers, -int((low < ENDLESS).sum()))
+        value = -int(found.sum())
+    else:
+        if objective == "order" or low.max() >= ENDLESS:
+            _prove(covers, int(low.max()), concept=int(low.argmax()))
+        else:
+            _prove(covers, int(low.sum()))
+        if not found.all():
+            return
+        value = int(best.max() if objective == "order" else best.sum())
+    if value < run.upper:
+        run.offer(covers.teacher(found))
+
+
+def _teach_easiest(covers: Covers) -> None:
+    run, everyone = covers.run, np.arange(len(covers.low))
+
+    def report() -> None:
+        _prove(covers, int(covers.low.min()), concepts=everyone)
+        if covers.best.min() < min(run.upper, ENDLESS):
+            run.offer(covers.teacher(everyone == covers.best.argmin()))
+
+    _reporting(lambda: covers.improve(everyone[:_BATCH], 0), report)
+    _reporting(lambda: covers.improve(everyone, 0, int(run.lower), int(covers.best.min()) - 1), report)
+    _settle_easiest(covers, report)
+
+
+def _settle_easiest(covers: Covers, report: Callable[[], None]) -> None:
+    """Work until the least `low` and the least `best` of the living concepts meet."""
+    alive = np.flatnonzero(covers.alive)
+
+    def gap() -> tuple[int, int]:
+        return int(covers.low[alive].min()), int(covers.best[alive].min())
+
+    def look(order: int, effort: int) -> None:
+        waiting = covers.unsettled(alive, order, order)
+        waiting = waiting[np.argsort(covers.best[waiting], kind="stable")]
+        for start in range(0, len(waiting), _BATCH):
+            batch = waiting[start : start + _BATCH]
+            covers.improve(batch, effort, order, order)
+            if covers.best[batch].min() <= order:
+                return
+
+    efforts = rising_efforts()
+    effort = next(efforts)
+    while (before := gap())[0] < before[1]:
+        low, best = before
+        # Low orders are by far the quickest to refute, but costs have too many values to try each.
+        first = low if covers.run.problem.prices is None else (low + best - 1) // 2
+        for order in dict.fromkeys([first, best - 1]):
+            if gap() == before:
+                _reporting(partial(look, order, effort), report)
+        if gap() == before:
+            effort = next(efforts)
+
+
+def _teach_in_rounds(covers: Covers) -> None:
+    """Removing a concept makes no other harder. So whatever can be taught within the lower bound may go at once,
+    and where nothing can, the concepts that are left raise the bound."""
+    run, count = covers.run, len(covers.low)
+    ranks = np.full(count, count)
+
+    def prove() -> None:
+        _prove(covers, int(covers.low[covers.alive].min()), concepts=np.flatnonzero(covers.alive))
+
+    _reporting(lambda: covers.improve(np.arange(count), 0), prove)
+    _finish_roughly(covers.copy(), ranks.copy(), ENDLESS - 1, 0)
+    efforts = rising_efforts()
+    effort = next(efforts)
+    while run.lower < math.inf and not (run.closed and run.any_teacher_will_do):
+        order = int(run.lower)
+        if _peel(covers, ranks, order, effort):
+            run.replace_solution(_planned(covers, ranks))
+            return
+        if run.closed:
+            return
+        if run.problem.prices is not None:
+            _settle_easiest(covers, prove)
+        prove()
+        if run.lower == order and covers.best[covers.alive].min() > order:
+            _finish_roughly(covers.copy(), ranks.copy(), order + 1, effort)
+            effort = next(efforts)
+
+
+def _peel(covers: Covers, ranks: np.ndarray, order: int, effort: int) -> bool:
+    """Round after round, remove the concepts found to have a teaching set within the order. True if all go."""
+    number = int(ranks[~covers.alive].max(initial=-1)) + 1
+    while len(alive := np.flatnonzero(covers.alive)):
+        covers.run.clock.check()
+        covers.improve(alive, effort, order, order)
+        easy = alive[covers.best[alive] <= order]
+        if not len(easy):
+            return False
+        ranks[easy], number = number, number + 1
+        covers.remove(easy)
+    return True
+
+
+def _finish_roughly(covers: Covers, ranks: np.ndarray, order: int, effort: int) -> None:
+    """Look for a better teacher, raising the order whenever this effort removes nothing more."""
+    run = covers.run
+    while not run.closed and order < min(run.upper, ENDLESS):
+        if _peel(covers, ranks, order, effort):
+            run.offer(_planned(covers, ranks))
+            return
+        if covers.low[covers.alive].min() >= ENDLESS:
+            _prove(covers, ENDLESS, concepts=np.flatnonzero(covers.alive))
+        order += 1 + order // 8
+
+
+def _planned(covers: Covers, ranks: np.ndarray) -> Solution:
+    return Solution(covers.teacher(), details={"plan": plan_of(covers.relation, ranks)})
