@@ -73,3 +73,14 @@ def _remarks(result: Result) -> Iterator[str]:
         yield f"the average teaching set has size {float(details['average']):.4g}"
     if "note" in details:
         yield details["note"]
+
+
+def question_in_words(result: Result) -> str:
+    """What was asked for, naming only what is not the default."""
+    qualifiers = [result.mode] * (result.mode != "set") + [result.objective] * (result.objective != "order")
+    qualifiers += ["with costs"] * (result.costs is not None) + ["constrained"] * bool(result.rules)
+    return result.label + (f" ({', '.join(qualifiers)})" if qualifiers else "")
+
+
+def headline(result: Result) -> str:
+    return f"{question_in_words(result)} {'=' if result.status == 'optimal' else 'is'} {result.answer}"
