@@ -65,10 +65,11 @@ class Clock:
         if self._on_activity:
             self._on_activity(activity)
 
-    def wait_for(self, future: Future[T]) -> T:
+    def wait_for(self, future: Future[T], meanwhile: Callable[[], None] = lambda: None) -> T:
         # Short waits let Ctrl-C through on every platform.
         while not wait([future], timeout=min(_POLL_SECONDS, self.remaining)).done:
             self.check()
+            meanwhile()
         return future.result()
 
 

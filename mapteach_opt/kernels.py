@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 from typing import Any, TypeVar
 
 import numpy as np
@@ -67,6 +68,7 @@ class Kernel:
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
+        self._compiling: Future[Callable[..., Any]] | None = None
         self._compiled: Callable[..., Any] | None = None
 
     def __call__(self, clock: Clock, steps: int, *arguments: Any) -> Any:
@@ -77,7 +79,8 @@ class Kernel:
                 with np.errstate(over="ignore"):
                     return self._function(*arguments)
             clock.announce("loading compiled code (the first use compiles it)")
-            self._compiled = clock.wait_for(in_background(lambda: self._compile(arguments)))
+            self._compiling = self._compiling or in_background(lambda: self._compile(arguments))
+            self._compiled = clock.wait_for(self._compiling)
             clock.announce("")
         return self._compiled(*arguments)
 

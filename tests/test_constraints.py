@@ -204,3 +204,10 @@ def test_one_witness_each():
     assert (result.value, result.teacher["long"]) == (2, ("w3",))
     merged = mt.solve(mt.Relation(rows, merge=True), "smn-nonempty", **question | {"objective": "total"})
     assert merged.value == 6
+
+
+@pytest.mark.parametrize("method", ALL_METHODS)
+def test_a_fixed_sequence_keeps_its_order_though_the_learner_ignores_it(method):
+    fixed = mt.fix({"c": ["b", "a"]})
+    result = mt.solve(mt.Relation({"c": "ab", "d": "ab"}), "map-td", "sequence", method, constraints=fixed)
+    assert result.teacher["c"] == ("b", "a")

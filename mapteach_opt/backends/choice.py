@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -55,18 +56,27 @@ class Backend:
     def name(self) -> str:
         return self.solver if self.method == "milp" else "CP-SAT"
 
-    def solve(self, program: Program, clock: Clock, tuning: Tuning | None = None) -> Outcome:
+    def solve(
+        self,
+        program: Program,
+        clock: Clock,
+        tuning: Tuning | None = None,
+        report: Callable[[Outcome], None] | None = None,
+    ) -> Outcome:
+        """`report` is given interim solutions and bounds, by a solver that has them."""
         clock.check()
         tuning = tuning or Tuning()
         if self.method == "milp":
             from . import milp
 
-            outcome = milp.solve(program, clock, self.solver, self.seed, tuning.highs)
-        else:
-            from . import cpsat
+            return self._checked(program, milp.solve(program, clock, self.solver, self.seed, tuning.highs))
+        from . import cpsat
 
-            workers = self.thread_limit or max(tuning.workers, self.threads)
-            outcome = cpsat.solve(program, clock, self.seed, workers, tuning.cpsat)
+        workers = self.thread_limit or max(tuning.workers, self.threads)
+        checked_report = (lambda outcome: report(self._checked(program, outcome))) if report else None
+        return self._checked(program, cpsat.solve(program, clock, self.seed, workers, tuning.cpsat, checked_report))
+
+    def _checked(self, program: Program, outcome: Outcome) -> Outcome:
         if outcome.values is not None and (broken := program.broken_by(outcome.values)):
             raise SolverError(f"{self.name} returned an assignment that breaks the rows {broken!r}")
         return outcome

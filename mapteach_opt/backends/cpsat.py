@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections import deque
+from collections.abc import Callable
 from concurrent.futures import Future, wait
 from pathlib import Path
 from typing import Any
@@ -60,7 +62,34 @@ def write_text(program: Program, names: list[str], path: Path, clock: Clock) -> 
     path.write_text(str(proto), encoding="utf-8")
 
 
-def solve(program: Program, clock: Clock, seed: int, threads: int, tuning: dict[str, Any]) -> Outcome:
+class _Watcher(cp_model.CpSolverSolutionCallback):
+    """Collects news in the solver's threads, for the calling thread to pass on."""
+
+    def __init__(self, report: Callable[[Outcome], None]) -> None:
+        super().__init__()
+        self._report = report
+        self._news: deque[Outcome] = deque()
+
+    def on_solution_callback(self) -> None:
+        self._news.append(Outcome(np.array(list(self.response_proto.solution), np.int64)))
+
+    def on_bound(self, bound: float) -> None:
+        self._news.append(Outcome(bound=math.ceil(bound - 1e-6) if math.isfinite(bound) else -math.inf))
+
+    def pass_on(self) -> None:
+        while self._news:
+            self._report(self._news.popleft())
+
+
+def solve(
+    program: Program,
+    clock: Clock,
+    seed: int,
+    threads: int,
+    tuning: dict[str, Any],
+    report: Callable[[Outcome], None] | None = None,
+) -> Outcome:
+    """`report` is given the solutions and bounds that turn up on the way."""
     model = to_model(program, clock)
     solver = cp_model.CpSolver()
     settings = {
@@ -77,14 +106,19 @@ def solve(program: Program, clock: Clock, seed: int, threads: int, tuning: dict[
             getattr(solver.parameters, name).extend(value)
         else:
             setattr(solver.parameters, name, value)
-    running = in_background(lambda: solver.solve(model))
+    watcher = _Watcher(report) if report else None
+    solver.best_bound_callback = watcher.on_bound if watcher else None
+    running = in_background(lambda: solver.solve(model, watcher))
     try:
-        clock.wait_for(running)
+        clock.wait_for(running, watcher.pass_on if watcher else lambda: None)
     except OutOfTime:
         _stop(solver, running)
     except KeyboardInterrupt:
         _stop(solver, running)
         raise Interrupted(_outcome(program, solver, running)) from None
+    except Exception:
+        _stop(solver, running)
+        raise
     return _outcome(program, solver, running)
 
 

@@ -63,25 +63,30 @@ class NoClashSearch:
 
     def open(self) -> None:
         """The cheap bounds, and a teacher of the first order at which a short search succeeds."""
-        run, relation = self.run, self.relation
+        run = self.run
         twin_bound(run)
-        count_bound(run, relation)
-        sure_order = int(relation.degrees.max())
+        count_bound(run, self.relation)
+        sure_order = int(self.relation.degrees.max())
         sure_order = -(-sure_order // 2) if run.problem.relation.is_labelled else sure_order
-        order = 0
-        if len(relation) >= _LARGE_CLASS and not run.closed:
-            self.offer(self._sure_teacher())
-            order = self._rehearsed_order(sure_order)
+        is_large = len(self.relation) >= _LARGE_CLASS
+        try:
+            if is_large and not run.closed:
+                self.offer(self._sure_teacher())
+            self._climb(self._rehearsed_order(sure_order) if is_large and not run.closed else 0, sure_order)
+        finally:
+            if not is_large and not run.closed and sure_order < run.upper:
+                self.offer(self._sure_teacher())
+        if not run.closed:
+            self._bound()
+
+    def _climb(self, order: int, sure_order: int) -> None:
+        run = self.run
         while not run.closed and (order := max(order, int(run.lower))) < min(sure_order, run.upper):
             run.clock.announce(f"local search at order {order}")
             if self.offer(short_search(self.at(order), run.clock)):
-                break
+                return
             self._bound()
             order += 1 + (order - int(run.lower)) // 4
-        if not run.closed and sure_order < run.upper:
-            self.offer(self._sure_teacher())
-        if not run.closed:
-            self._bound()
 
     def _rehearsed_order(self, sure_order: int) -> int:
         """The order that a random part of the class needs, which the whole is unlikely to beat."""

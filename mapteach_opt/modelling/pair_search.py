@@ -14,6 +14,8 @@ from ..checking.set_teachers import Pairs
 from ..classes.relation import Relation
 from ..clock import Clock
 from ..combinatorial.pairs import difference_sizes, nearest, unique_pairs
+from ..limits import check_model_size
+from ..linear import Row
 from ..problem import Solution
 from ..run import Run
 from .set_model import SetModel
@@ -22,6 +24,7 @@ from .teacher_model import rows_of
 # Up to this many coefficients, all pairs go in at once.
 _SMALL_MODEL = 1_500_000
 _NEIGHBOURS = 12
+_ENTRIES_FOR_EACH_VARIABLE = 3
 
 
 @dataclass(frozen=True)
@@ -38,28 +41,31 @@ class PairFormulation:
     def solve(self, run: Run, start: np.ndarray | None = None) -> None:
         """`start` gives the pairs to begin with."""
         relation = run.problem.relation
+        check_model_size(_ENTRIES_FOR_EACH_VARIABLE * int(relation.degrees.sum()))
         rows = rows_of(run.problem, run.clock)
         if start is None:
             start = all_pairs(relation) if is_small(relation) else nearest(relation, _NEIGHBOURS, run.clock)
         pairs, patience = unique_pairs(start, len(relation)), 4.0
         while not run.closed:
-            model = self.model(run.problem, rows, run.clock)
-            self.condition(model, pairs)
-            model.minimise_objective(run.lower, run.upper)
-            complete = len(pairs) == math.comb(len(relation), 2)
-            broken: list[np.ndarray] = []
+            broken = self._solve_on(run, rows, pairs, patience)
+            pairs = unique_pairs(np.vstack([pairs, *broken]), len(relation))
+            patience *= 1 if any(map(len, broken)) else 3
 
-            def use(outcome: Outcome, model: SetModel = model, broken: list[np.ndarray] = broken) -> None:
-                ceiling = run.upper
-                if outcome.values is not None:
-                    broken.append(self._offer(run, model.solution(outcome.values)))
-                run.prove(min(outcome.bound, ceiling), "solver", {"kind": "solver", "solver": run.backend.name})
+    def _solve_on(self, run: Run, rows: list[Row], pairs: np.ndarray, patience: float) -> list[np.ndarray]:
+        """Solve with the rows of these pairs, and return pairs that its solutions fail."""
+        model = self.model(run.problem, rows, run.clock)
+        self.condition(model, pairs)
+        model.minimise_objective(run.lower, run.upper)
+        complete, ceiling = len(pairs) == math.comb(len(model.concepts), 2), run.upper
+        broken: list[np.ndarray] = []
 
-            run.solve(model.program, use, math.inf if complete else patience, self.tuning)
-            if broken and len(broken[0]):
-                pairs = unique_pairs(np.vstack([pairs, broken[0]]), len(relation))
-            else:
-                patience *= 3
+        def use(outcome: Outcome) -> None:
+            run.prove(min(outcome.bound, ceiling), "solver", {"kind": "solver", "solver": run.backend.name})
+            if outcome.values is not None:
+                broken.append(self._offer(run, model.solution(outcome.values)))
+
+        run.solve(model.program, use, math.inf if complete else patience, self.tuning, live=True)
+        return broken
 
     def _offer(self, run: Run, solution: Solution) -> np.ndarray:
         """Offer the solution if it is a teacher. Otherwise return some of the pairs that it fails."""
@@ -67,7 +73,7 @@ class PairFormulation:
         broken = closest_faults(relation, self.faults(relation, solution, run.clock.extended(0.5)))
         if not len(broken):
             run.offer(solution)
-        elif self.mend and run.problem.is_plain and run.solution is None:
+        elif self.mend and run.problem.is_plain:
             run.offer(self.mend(run, solution))
         return broken
 

@@ -37,7 +37,7 @@ class Pool:
         self.ordered = problem.distinct_as.ordered or (problem.mode.ordered and _mention_positions(problem, rows))
         for concept, sample in problem.scope.fixed.items():
             self.floor[concept] = math.inf
-            self.add(concept, sample if self.ordered else tuple(sorted(sample)))
+            self.add(concept, sample)
 
     def __len__(self) -> int:
         return sum(map(len, self.listed))

@@ -13,11 +13,13 @@ from ..quantities import QUANTITIES
 from ..run import Run
 
 _SECONDS_FOR_COMPETITORS = 5.0
+_LARGEST_TABLE = 200_000_000
 
 
 def explain(run: Run, method: Callable[[Run], None]) -> None:
     problem = run.problem
-    if QUANTITIES[problem.quantity].has_modes and not unhonoured(problem):
+    is_small = len(problem.relation) * len(problem.relation.observations) <= _LARGEST_TABLE
+    if QUANTITIES[problem.quantity].has_modes and is_small and not unhonoured(problem):
         _find_competitors(run)
     if problem.rules:
         _find_conflict(run, method)
