@@ -3,26 +3,50 @@
 from __future__ import annotations
 
 import argparse
+import sys
 from typing import Any
 
+from ..classes.graphs import GRAPH_KINDS
 from ..classes.relation import Relation
-from ..files.load import load
-from ..vocabulary import EXAMPLES
+from ..files.formats import FORMATS
+from ..files.load import load_described
+from ..vocabulary import EXAMPLES, MISSING
+
+_OPTIONS = ("examples", "missing", "format", "header", "names", "transpose", "drop", "graph", "merge", "encoding")
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--examples", choices=EXAMPLES, type=str.lower, help="default: labelled")
+    group = parser.add_argument_group("reading the source")
+    either = argparse.BooleanOptionalAction
+    group.add_argument("--examples", choices=EXAMPLES, type=str.lower, help="default: labelled")
+    group.add_argument(
+        "--missing", choices=MISSING, type=str.lower, help="a missing cell is a label of its own, no label, or each one"
+    )
+    group.add_argument("--format", help=f"{', '.join(FORMATS)} (default: from the file's ending and first lines)")
+    group.add_argument("--header", action=either, help="whether the first row names the columns")
+    group.add_argument("--names", action=either, help="whether the first column names the rows")
+    group.add_argument("--transpose", action="store_true", help="the file has a column for each concept")
+    group.add_argument(
+        "--drop", action="append", default=[], metavar="COLUMN", help="leave out a heading, number, first or last"
+    )
+    group.add_argument("--graph", choices=GRAPH_KINDS, type=str.lower, help="a graph's balls, or its neighbourhoods")
+    group.add_argument("--merge", action="store_true", help="make one concept of a relation's equal ones")
+    group.add_argument("--encoding", metavar="NAME", help="of a text file (default: UTF-8)")
 
 
 def reading_options(arguments: argparse.Namespace) -> dict[str, Any]:
     """The keyword arguments of `load`."""
-    return {"examples": arguments.examples}
+    return {name: getattr(arguments, name) for name in _OPTIONS}
 
 
 def add_source(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("source", metavar="SOURCE", help="a file, or a family such as powerset:6")
+    parser.add_argument("source", metavar="SOURCE", help="a file, - for standard input, or a family such as powerset:6")
     add_reading_options(parser)
 
 
 def read_source(arguments: argparse.Namespace) -> Relation:
-    return load(arguments.source, **reading_options(arguments))
+    relation, description = load_described(arguments.source, **reading_options(arguments))
+    if description:
+        # The live line may be on the terminal's current row.
+        print("\r\033[K" * sys.stderr.isatty() + description, file=sys.stderr)
+    return relation

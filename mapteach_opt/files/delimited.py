@@ -18,6 +18,7 @@ Row = tuple[int, list[str]]
 # In the order of preference: a semicolon table may hold decimal commas, and any table may hold spaces.
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
 SAMPLE_ROWS = 100
+_LONGEST_CELL = 2**31 - 1  # a row of bits is one cell
 ZIP_MAGIC = b"PK\x03\x04"
 _COMMENT = re.compile(r"""\s*(?:(?:\#+|%+|//)(?:[ ]|$)|"(?:\#+|%+|//)[ ].*"[,;\t]*$|sep=.$)""")
 _QUOTED = re.compile(r'"[^"]*"')
@@ -35,6 +36,7 @@ class Sheet:
     def __init__(self, path: PathLike, data: bytes, encoding: str | None = None) -> None:
         self.name = shown(path)
         self.text = ""
+        self._hashed: list[Row] = []
         self.separator: str | None = None
         if data.startswith(ZIP_MAGIC):
             from .workbook import workbook_rows
@@ -54,7 +56,6 @@ class Sheet:
 
     def _split(self, separator: str) -> Iterator[Row]:
         start = 0  # the line on which the row that is being read began
-        hashed: list[Row] = []
         width = 0
 
         def wanted_lines() -> Iterator[str]:
@@ -62,11 +63,12 @@ class Sheet:
             for number, line in numbered_lines(self.text):
                 if not start and is_comment(line):
                     if not _COMMENT.match(line):
-                        hashed.append((number, line.split(None if separator == " " else separator)))
-                elif start or line.strip(" "):
+                        self._hashed.append((number, line.split(None if separator == " " else separator)))
+                elif start or line.strip(" " if separator == "\t" else None):
                     start = start or number
-                    yield (" ".join(line.split()) if separator == " " else line.rstrip(" ")) + "\n"
+                    yield (line.replace("\t", " ") if separator == " " else line).strip(" ") + "\n"
 
+        csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
         # Strict parsing refuses an unclosed quote, which would swallow rows, but also padding after a closed one.
         padding = re.compile(f'" +(?={re.escape(separator)})')
         lines = (padding.sub('"', line) if '" ' in line and separator != " " else line for line in wanted_lines())
@@ -77,7 +79,11 @@ class Sheet:
                 start = 0
         except csv.Error as error:
             raise InputError(f"{self.name}, line {start}: cannot be split into cells ({error})") from None
-        for number, cells in hashed:
+        self.check_comments(width)
+
+    def check_comments(self, width: int) -> None:
+        """Refuse a line such as `#7,0,1`, among those read so far, that would fit the table as a row."""
+        for number, cells in self._hashed:
             if len(cells) == width > 1 and any(kind_of(cell.strip()) != Kind.TEXT for cell in cells[1:] if cell):
                 raise InputError(
                     f"{self.name}, line {number}: could be a comment or a row; "

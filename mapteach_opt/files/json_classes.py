@@ -6,15 +6,32 @@ import json
 from collections.abc import Hashable
 from typing import Any
 
-from ..classes.cells import from_sets
+from ..classes.cells import as_cells, from_sets
 from ..classes.concept_class import ConceptClass
 from ..classes.names import unique_names
 from ..classes.relation import Relation
 from ..errors import InputError
+from .reading import Reading
 from .text import quoted
 
 _CONTENTS = ("rows", "sets", "consistent")
 _NAME_KEYS = ("name", "concept", "id")
+
+
+def read_json(data: bytes, reading: Reading) -> Relation:
+    reading.refuse("JSON", "header", "names")
+    entry, form = reading.named(_entry_in, parse_json(reading.name, reading.text(data)), reading.examples)
+    reading.notes.append(f"JSON ({form})")
+    if "consistent" in entry:
+        reading.refuse("a relation in JSON", "drop", "transpose")
+    if not (reading.drop or reading.transpose):
+        return reading.named(class_from_entry, entry, reading.examples, reading.missing, reading.merge)
+    # The columns to drop may hold anything, and no row may be merged before it becomes a column.
+    cells = reading.named(lambda: as_cells(*_parts(entry)))
+    reading.examples = reading.examples or entry.get("examples")
+    reading.missing = reading.missing or entry.get("missing")
+    points = None if isinstance(cells.points, range) else cells.points
+    return reading.as_class_after_dropping(cells.values, cells.concepts, points)
 
 
 def parse_json(name: str, text: str) -> Any:
@@ -35,7 +52,7 @@ def _keeping_repeats(pairs: list[tuple[str, Any]]) -> dict[Any, Any]:
     return {key: value for key, (_, value) in zip(keys, pairs, strict=True)}
 
 
-def entry_in(document: Any, examples: str | None = None) -> tuple[dict[str, Any], str]:
+def _entry_in(document: Any, examples: str | None = None) -> tuple[dict[str, Any], str]:
     """Any of the accepted forms as an entry for `class_from_entry`, and which form it was."""
     if isinstance(document, dict):
         if isinstance(document.get("class"), dict) and any(key in document["class"] for key in _CONTENTS):
@@ -65,6 +82,20 @@ def class_from_entry(
     entry: Any, examples: str | None = None, missing: str | None = None, merge: bool = False
 ) -> Relation:
     """The class that a stored result's "class" entry holds. The options take the place of the entry's own."""
+    rows, concepts, points = _parts(entry)
+    relation: Relation
+    if "consistent" in entry:
+        relation = _relation(rows, concepts, points, merge, by_position=isinstance(entry["consistent"], list))
+        relation.with_examples(examples or "relation")
+    else:
+        examples = examples or entry.get("examples") or "labelled"
+        relation = ConceptClass(rows, concepts, points, examples, missing or entry.get("missing"))
+    _add_aliases(relation, entry.get("aliases") or {})
+    return relation
+
+
+def _parts(entry: Any) -> tuple[Any, list[Hashable] | None, Any]:
+    """The rows, and the names of the concepts and the points."""
     if not isinstance(entry, dict) or sum(key in entry for key in _CONTENTS) != 1:
         raise InputError('a class is an object with one of "rows", "sets" and "consistent"')
     key = next(key for key in _CONTENTS if key in entry)
@@ -74,19 +105,12 @@ def class_from_entry(
     allowed = (list, str, dict) if key == "rows" else list
     if not isinstance(rows, list) or not all(isinstance(row, allowed) for row in rows):
         raise InputError(f'"{key}" needs a list for each concept' + (", or a string of bits" * (key == "rows")))
-    relation: Relation
-    if key == "consistent":
-        relation = _relation(rows, concepts, points, merge, by_position=isinstance(entry[key], list))
-        relation.with_examples(examples or "relation")
-    else:
-        if key == "sets":
-            rows, points = from_sets([_members(row) for row in rows], points)
-        elif any(isinstance(cell, list) for row in rows if isinstance(row, list) for cell in row):
-            rows = [_hashable(row) if isinstance(row, list) else row for row in rows]
-        examples = examples or entry.get("examples") or "labelled"
-        relation = ConceptClass(rows, concepts, points, examples, missing or entry.get("missing"))
-    _add_aliases(relation, entry.get("aliases") or {})
-    return relation
+    if key == "sets":
+        table, members = from_sets([_members(row) for row in rows], points)
+        return table, concepts, members
+    if key == "rows" and any(list in map(type, row) for row in rows if isinstance(row, list)):
+        rows = [_hashable(row) if isinstance(row, list) else row for row in rows]
+    return rows, concepts, points
 
 
 def _hashable(value: Any, depth: int = 0) -> Any:

@@ -11,10 +11,12 @@ import zlib
 from collections.abc import Iterator
 
 from ..errors import InputError, TooLarge
-from ..limits import MAX_CELLS
+from ..limits import MAX_CELLS, MAX_CONCEPTS
 from .output import PathLike
 
 MAX_BYTES = 4 * MAX_CELLS
+MAX_LINE_BYTES = MAX_CELLS // 10  # the graph6 line of the largest graph fits
+MAX_LINES = 3 * MAX_CONCEPTS
 # A gzip file may unpack to this many bytes, or to this many times its own size.
 _UNPACKED_BYTES = 2**28
 _UNPACKED_RATIO = 100
@@ -77,7 +79,11 @@ def decoded(path: PathLike, data: bytes, encoding: str | None = None) -> str:
         raise InputError(f"{shown(path)}, line {line}: is not {encoding or 'UTF-8'} text; {advice}") from None
     if "\0" in text:
         raise InputError(f"{shown(path)}: holds zero bytes, so it is not {encoding or 'UTF-8'} text; {advice}")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if len(text) > MAX_LINES and text.count("\n") > MAX_LINES:
+        raise TooLarge(f"{shown(path)}: has more than the limit of {MAX_LINES:,} lines")
+    return text
 
 
 def read_text(path: PathLike, encoding: str | None = None) -> str:

@@ -26,6 +26,7 @@ _SPELLINGS = {
 _KINDS = {word: kind for kind, words in _SPELLINGS.items() for word in words.split()} | {"": Kind.BLANK}
 _BIT = re.compile(r"\+?([01])(?:[.,]0*)?(?:e[+-]?0+)?")
 _NUMBER = re.compile(r"[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d+)? ?%?|\d+/\d+")
+_BIT_STRING = re.compile(r"[01?][01? ]+|[xX.]{2,}|[+-]{2,}")
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
 
 
@@ -37,6 +38,11 @@ def kind_of(word: str) -> Kind:
         return Kind.TEXT
     bit = _BIT.fullmatch(word)
     return Kind(int(bit[1])) if bit else Kind.NUMBER
+
+
+def is_bit_string(word: str) -> bool:
+    """Such as 01101, X..X or +-+."""
+    return bool(_BIT_STRING.fullmatch(word))
 
 
 def number_in(word: str) -> float | None:

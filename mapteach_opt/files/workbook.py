@@ -38,7 +38,8 @@ def workbook_rows(path: PathLike, data: bytes) -> tuple[str, list[tuple[int, lis
 
 def _rows_of(path: PathLike, sheet: Any) -> list[tuple[int, list[str]]]:
     sheet.reset_dimensions()
-    rows, width = [], 0
+    rows: list[tuple[int, list[str]]] = []
+    width = 0
     for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
         cells = ["" if value is None else str(value).strip() for value in values]
         while cells and not cells[-1]:

@@ -1,0 +1,71 @@
+"""Lists of sets: one concept a line, as in FIMI files, with an optional `name:` in front."""
+
+from __future__ import annotations
+
+import re
+
+from ..classes.cells import from_sets
+from ..classes.concept_class import ConceptClass
+from ..classes.relation import counted
+from .delimited import is_comment
+from .reading import Reading
+from .text import numbered_lines, quoted
+from .words import whole_or_text
+
+_NAMED = re.compile(r"([^:]+):(.*)")
+_BRACKETED = re.compile(r"(?:\{(.*)\}|\[(.*)\]|∅)\s*,?")
+
+
+def read_sets(data: bytes, reading: Reading) -> ConceptClass:
+    reading.refuse("a list of sets", "header")
+    every = [(number, line.strip()) for number, line in numbered_lines(reading.text(data))]
+    lines = [(number, line) for number, line in every if line and not is_comment(line)]
+    if not lines:
+        raise reading.error("holds no sets")
+    separator = next((mark for mark in "\t;," if any(mark in line.rstrip(",") for _, line in lines)), None)
+    with_colons = reading.names is not False and _NAMED.fullmatch(lines[-1][1]) is not None
+    concepts, sets = [], []
+    for number, line in lines:
+        if with_colons:
+            if not (named := _NAMED.fullmatch(line)):
+                raise reading.error(f"has no `name:` as line {lines[-1][0]} has; begin a title with '# '", number)
+            concepts.append(named[1].strip())
+            line = named[2].strip()
+        members = _members(line, separator)
+        if reading.names and not with_colons:
+            concepts.append(members.pop(0) if members else "")
+        if len(set(members)) < len(members):
+            raise reading.error(f"{quoted(line)} repeats a member; for rows of cells, use --format table", number)
+        sets.append(members)
+    _refuse_title(lines, sets, reading)
+    _refuse_mixed_separators(lines, sets, reading)
+
+    reading.notes += ["a list of sets", "with names" if concepts else "no names"]
+    if blank := sum(not line for _, line in every[lines[0][0] : lines[-1][0]]):
+        reading.notes.append(f"{counted(blank, 'empty line')} skipped (the empty set is written {{}})")
+    points = {member: whole_or_text(member) for members in sets for member in members}
+    table, names = reading.named(from_sets, [[points[member] for member in members] for members in sets])
+    return reading.as_class_after_dropping(table, concepts or None, names)
+
+
+def _members(line: str, separator: str | None) -> list[str]:
+    if bracketed := _BRACKETED.fullmatch(line):
+        line = bracketed[1] or bracketed[2] or ""
+    return [member for part in line.split(separator) if (member := part.strip().strip("\"'"))]
+
+
+def _refuse_title(lines: list[tuple[int, str]], sets: list[list[str]], reading: Reading) -> None:
+    worded = [index for index, members in enumerate(sets) if not all(map(_is_numbers, members))]
+    if worded and len(sets) > len(worded) == worded[-1] + 1 and any(sets[len(worded) :]):
+        raise reading.error("has words, but the sets below hold numbers; begin a title with '# '", lines[0][0])
+
+
+def _refuse_mixed_separators(lines: list[tuple[int, str]], sets: list[list[str]], reading: Reading) -> None:
+    for (number, _), members in zip(lines, sets, strict=True):
+        for member in members:
+            if " " in member and _is_numbers(member):
+                raise reading.error(f"{quoted(member)} is split by spaces, but other lines are not", number)
+
+
+def _is_numbers(member: str) -> bool:
+    return member.replace(" ", "").isdigit()
