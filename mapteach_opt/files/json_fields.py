@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping
 from typing import Any
 
 from ..errors import InputError
+from .text import quoted
 
 _REQUIRED: Any = object()
 _NOUNS = {int: "a whole number", float: "a number", str: "text", list: "a list", dict: "an object"}
-_LONGEST_QUOTE = 40
 
 
 class Contradiction(InputError):
@@ -42,8 +41,3 @@ def as_name(value: Any) -> Any:
     if isinstance(value, dict):
         raise InputError(f"{quoted(value)} is not a name")
     return tuple(map(as_name, value)) if isinstance(value, list) else value
-
-
-def quoted(value: Any) -> str:
-    text = json.dumps(value, ensure_ascii=False, default=str)
-    return text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "..."

@@ -15,12 +15,12 @@ from ..errors import InputError, unknown
 from ..problem import Rule
 from ..result import Result
 from ..vocabulary import OBJECTIVES
-from .json_classes import class_from_entry
+from .json_classes import class_from_entry, parse_json
 from .json_fields import Contradiction, as_name, field, whole_numbers
 from .output import PathLike
 from .results import FORMAT
 from .teachers import teacher_from
-from .text import read_text
+from .text import read_text, shown
 
 _STATUSES = ("optimal", "bounded", "infeasible")
 
@@ -35,7 +35,7 @@ class NamedRule(Rule):
 def load_results(path: PathLike) -> tuple[Relation, list[Result]]:
     """The class and the results in a file that `save` or `-o` wrote."""
     document = read_document(path)
-    with located(path):
+    with located(shown(path)):
         return results_from(document)
 
 
@@ -51,13 +51,7 @@ def results_from(document: Any) -> tuple[Relation, list[Result]]:
 
 
 def read_document(path: PathLike) -> Any:
-    text = read_text(path)
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        raise InputError(f"{path}, line {error.lineno}: not a stored result, which is JSON ({error.msg})") from None
-    except (ValueError, RecursionError):
-        raise InputError(f"{path}: its JSON is nested too deeply, or holds too long a number") from None
+    return parse_json(shown(path), read_text(path))
 
 
 @contextlib.contextmanager
@@ -67,6 +61,8 @@ def located(place: object) -> Iterator[None]:
         yield
     except InputError as error:
         raise type(error)(f"{place}: {error}") from None
+    except RecursionError:
+        raise InputError(f"{place}: it is nested too deeply") from None
 
 
 def relation_from(document: Any) -> Relation:
@@ -112,7 +108,7 @@ def result_from(base: Relation, entry: Any) -> Result:
         upper_by=field(entry, "upper_by", str, None),
         seconds=field(entry, "seconds", float, 0.0),
         certificate=field(entry, "certificate", dict, None),
-        details=field(entry, "details", dict, {}),
+        details=_details(field(entry, "details", dict, {})),
         rules=_rules(entry),
         costs=_costs(relation, field(entry, "costs", list, None)),
         max_order=field(entry, "max_order", int, None),
@@ -135,6 +131,20 @@ def _check_repeated_facts(result: Result, entry: dict[str, Any]) -> None:
         raise Contradiction(f"the teacher is said to have order {entry['order']}, but has order {result.order}")
     if field(entry, "constraints", list, list(result.constraints)) != list(result.constraints):
         raise Contradiction(f"the constraints {entry['constraints']} are not the rules {list(result.constraints)}")
+
+
+def _details(stored: dict[str, Any]) -> dict[str, Any]:
+    """With the names in it as the class has them."""
+    details = dict(stored)
+    for key in {"shattered", "competing", "unteachable"} & set(stored):
+        details[key] = list(as_name(field(stored, key, list)))
+    if "plan" in stored:
+        if not all(isinstance(names, list) for names in field(stored, "plan", list)):
+            raise InputError('"plan" must hold a list of concepts for each round')
+        details["plan"] = [list(as_name(names)) for names in stored["plan"]]
+    if "average" in stored:
+        field(stored, "average", float)
+    return details
 
 
 def _rules(entry: dict[str, Any]) -> tuple[Rule, ...]:

@@ -10,7 +10,8 @@ import numpy as np
 from ..classes.relation import Relation
 from ..classes.teacher import Teacher, padded
 from ..errors import InputError
-from .json_fields import Contradiction, as_name, quoted
+from .json_fields import Contradiction, as_name
+from .text import quoted
 
 
 def teacher_from(relation: Relation, samples: Iterable[tuple[Hashable, Any]]) -> Teacher:
@@ -19,6 +20,8 @@ def teacher_from(relation: Relation, samples: Iterable[tuple[Hashable, Any]]) ->
     taught = np.zeros(len(relation), bool)
     known = {observation: index for index, observation in enumerate(relation.observations)}
     for name, sample in samples:
+        if isinstance(sample, dict):
+            sample = list(sample.items())
         if not isinstance(sample, list | tuple | set | frozenset):
             raise InputError(f"the sample of concept {name!r} must be a list, not {quoted(sample)}")
         items = [as_name(item) for item in sample]

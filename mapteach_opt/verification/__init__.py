@@ -1,0 +1,1 @@
+"""Rechecks stored results in exact arithmetic, sharing no code with the methods that found them."""

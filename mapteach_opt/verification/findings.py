@@ -1,0 +1,55 @@
+"""What `verify` returns."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+VERIFIED = "verified"
+CONFIRMED = "confirmed"
+NOT_CLAIMED = "not claimed"
+UNCHECKED = "unchecked"
+REFUTED = "refuted"
+
+AVERAGE = "average"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The verdict on one claim: a `side` of the result at position `result`.
+
+    A side is "lower", "upper", "average" (of `td`) or "record" (whether the entry agrees with itself).
+    """
+
+    result: int | None
+    quantity: str
+    side: str
+    bound: float | None
+    verdict: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Verification:
+    """True when every bound holds on evidence that was checked."""
+
+    findings: tuple[Finding, ...]
+
+    @property
+    def verdict(self) -> str:
+        """The worst one: "refuted", "unchecked", "confirmed" (by a second solver) or "verified".
+
+        An average is no bound, and counts only if it is refuted.
+        """
+        found = {finding.verdict for finding in self.findings if finding.side != AVERAGE or finding.verdict == REFUTED}
+        return next((verdict for verdict in (REFUTED, UNCHECKED, CONFIRMED) if verdict in found), VERIFIED)
+
+    def __bool__(self) -> bool:
+        return self.verdict in (VERIFIED, CONFIRMED)
+
+    def __repr__(self) -> str:
+        lines = (f"\n  {f.quantity} {f.side}: {f.verdict}, {f.reason}" for f in self.findings)
+        return f"<Verification: {self.verdict}{''.join(lines)}>"
+
+
+class NoEvidence(Exception):
+    """Nothing speaks against the claim, and nothing that can be checked speaks for it."""

@@ -1,0 +1,172 @@
+"""`verify`: from a file, results or a hand-written teacher to findings."""
+
+from __future__ import annotations
+
+import json
+import math
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from numbers import Real
+from typing import Any
+
+from ..classes.modes import mode_named
+from ..classes.relation import Relation
+from ..clock import Clock
+from ..errors import InputError
+from ..files import results as writer
+from ..files.json_fields import Contradiction, field
+from ..files.stored import check_instance, located, read_document, relation_from, result_from
+from ..files.teachers import teacher_from
+from ..files.text import shown
+from ..quantities import quantity_named
+from ..result import Result
+from ..vocabulary import DEFAULT_TIME_LIMIT
+from .audit import OUT_OF_TIME, Audit
+from .findings import AVERAGE, REFUTED, Finding, Verification
+from .witnesses import FIXED_LEARNER
+
+_CLAIMS = ("status", "value", "lower", "upper")
+_SIDES = ("record", "lower", "upper", AVERAGE)
+# No bound depends on the average of `td`, whose check is the longest search of all.
+_SHARE_FOR_AVERAGES = 0.1
+
+
+def verify(
+    source: Any,
+    teacher: Any = None,
+    quantity: str | None = None,
+    mode: str = "set",
+    *,
+    resolve: bool = False,
+    time_limit: float | None = DEFAULT_TIME_LIMIT,
+    progress: Callable[[str], None] | None = None,
+) -> Verification:
+    """Recheck a stored result (a path, or its parsed JSON), a `Result` or a list of them.
+
+    With `teacher`, a mapping from concepts to samples or a file, `source` is a class and the teacher is checked
+    against the definition of `quantity`. With `resolve`, a bound that has no certificate to check is solved
+    again by another solver. docs/results.md has the verdicts.
+    """
+    if time_limit is not None and not (isinstance(time_limit, Real) and time_limit >= 0):
+        raise InputError(f"the time limit is a number of seconds, not {time_limit!r}")
+    clock = Clock(math.inf if time_limit is None else time_limit, progress)
+    if teacher is not None:
+        return Verification((_check_written(source, teacher, quantity, mode, clock),))
+    defaults = {"mode": mode_named(mode).name} | ({} if quantity is None else {"quantity": quantity})
+    if isinstance(source, str | os.PathLike):
+        document = read_document(source)
+        with located(shown(source)):
+            return _check_document(document, defaults, resolve, clock)
+    return _check_document(_as_stored(source), defaults, resolve, clock)
+
+
+def _as_stored(source: Any) -> Any:
+    """What a file would hold, so that results in memory meet the same checks."""
+    results = [source] if isinstance(source, Result) else source
+    if isinstance(results, list | tuple) and results and all(isinstance(result, Result) for result in results):
+        base = next((r.relation for r in results if r.examples != "positive"), results[0].relation)
+        if any(result.relation is not base.with_examples(result.examples) for result in results):
+            raise InputError("these results are about different classes; verify them one class at a time")
+        source = writer.document(base, results)
+    if not isinstance(source, dict):
+        raise InputError("verify takes a stored result, one or more results, or a class with a teacher")
+    return json.loads(writer.dumps(source))
+
+
+def _check_written(source: Any, teacher: Any, quantity: str | None, mode: str, clock: Clock) -> Finding:
+    if quantity is None:
+        raise InputError("say which quantity the teacher is for, such as nctd")
+    named, positive = quantity_named(quantity)
+    if named.is_maximum:
+        raise InputError(f"{named.name} has no teacher")
+    if not isinstance(source, Relation):
+        from ..files.load import load
+
+        source = load(source)
+    relation = source.with_examples("positive") if positive else source
+    if isinstance(teacher, str | os.PathLike):
+        from ..files.written_teachers import read_samples
+
+        samples = read_samples(teacher, relation, named.name)
+    elif isinstance(teacher, Mapping):
+        samples = list(teacher.items())
+    else:
+        raise InputError("a teacher is a mapping from concepts to samples, or a file")
+    result = Result(relation, named.name, mode_named(mode).name, "order", "by hand", "bounded", 0, math.inf, "trivial")
+    try:
+        result = replace(result, teacher=teacher_from(relation, samples))
+    except Contradiction as fault:
+        return Finding(0, result.label, "upper", None, REFUTED, str(fault))
+    return Audit(source, result, 0, resolve=False).witness_side(clock)
+
+
+def _check_document(document: Any, defaults: dict[str, str], resolve: bool, clock: Clock) -> Verification:
+    if isinstance(document, dict) and "class" in document and "results" not in document and "teacher" in document:
+        document = {"format": writer.FORMAT, "results": [document]} | document
+    relation, findings = relation_from(document), []
+    entries = field(document, "results", list)
+    if not entries:
+        raise InputError("it holds no results")
+    try:
+        check_instance(relation, document)
+    except Contradiction as fault:
+        findings.append(Finding(None, "class", "record", None, REFUTED, str(fault)))
+    sides: list[tuple[int, Callable[[Clock], Finding]]] = []
+    averages: list[tuple[int, Callable[[Clock], Finding]]] = []
+    learner = _learner_in(document, relation)
+    for position, entry in enumerate(entries):
+        with located(f"result {position + 1}"):
+            if not isinstance(entry, dict):
+                raise InputError("a result is a JSON object")
+            try:
+                result = result_from(relation, _completed(defaults | entry))
+                audit = Audit(relation, result, position, resolve, learner)
+            except Contradiction as fault:
+                label = str((defaults | entry)["quantity"])
+                findings.append(Finding(position, label, "record", None, REFUTED, str(fault)))
+                continue
+            sides.append((position, audit.witness_side))
+            if any(key in entry for key in _CLAIMS):
+                sides.append((position, audit.other_side))
+            if result.quantity == "td" and AVERAGE in result.details:
+                averages.append((position, audit.average))
+    findings += _sharing_time(sides, clock)
+    findings += _sharing_time(averages, clock.at_most(_SHARE_FOR_AVERAGES * clock.remaining))
+    return Verification(
+        tuple(sorted(findings, key=lambda f: (-1 if f.result is None else f.result, _SIDES.index(f.side))))
+    )
+
+
+def _learner_in(document: dict[str, Any], relation: Relation) -> Any:
+    return None
+
+
+def _completed(entry: dict[str, Any]) -> dict[str, Any]:
+    """An entry written by hand claims no more than it states."""
+    name = field(entry, "quantity", str)
+    if name != FIXED_LEARNER:
+        quantity, positive = quantity_named(name)
+        entry = entry | {"quantity": quantity.name} | ({"examples": "positive"} if positive else {})
+    if "status" in entry:
+        return entry
+    if not any(key in entry for key in _CLAIMS):
+        field(entry, "teacher", dict)
+    value = field(entry, "value", int, None)
+    lower, upper = field(entry, "lower", int, value or 0), field(entry, "upper", int, value)
+    return entry | {"lower": lower, "upper": upper, "status": "optimal" if lower == upper else "bounded"}
+
+
+def _sharing_time(sides: list[tuple[int, Callable[[Clock], Finding]]], clock: Clock) -> list[Finding]:
+    """Each check may take half of the time that is left. Those that need more try again at the end."""
+    found: dict[int, Finding] = {}
+    waiting = list(range(len(sides)))
+    for last_round in False, True:
+        for turn, index in enumerate(waiting, 1):
+            position, check = sides[index]
+            is_last = turn == len(waiting)
+            clock.announce(f"checking result {position + 1}")
+            with located(f"result {position + 1}"):
+                found[index] = check(clock if is_last else clock.at_most(clock.remaining / 2))
+        waiting = [index for index in waiting if found[index].reason == OUT_OF_TIME and not last_round]
+    return list(found.values())

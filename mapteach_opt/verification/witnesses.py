@@ -1,0 +1,69 @@
+"""The side of a result that a witness settles: a teacher, or a shattered set."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..checking.samples import checked_teacher, name_of, refuse_any
+from ..clock import Clock
+from ..errors import CheckFailed
+from ..files.json_fields import as_name, field
+from ..problem import Problem, Solution
+from ..quantities import QUANTITIES, function_at
+from ..result import Result
+from .findings import NoEvidence
+from .searches import TeachingSets
+
+if TYPE_CHECKING:
+    from ..learners.learner import Learner
+
+FIXED_LEARNER = "dimension"
+
+
+def has_witness(result: Result) -> bool:
+    return "shattered" in result.details if result.quantity == "vc" else result.teacher is not None
+
+
+def witness_value(result: Result, problem: Problem, learner: Learner | None, clock: Clock) -> float:
+    """The value of the witness under the problem's objective. Raises CheckFailed if it breaks its definition."""
+    if result.quantity == FIXED_LEARNER:
+        return _taught_to(learner, result, problem, clock)
+    checker = function_at(QUANTITIES[result.quantity].checker)
+    return abs(checker(problem, Solution(result.teacher, details=result.details), clock))
+
+
+def _taught_to(learner: Learner | None, result: Result, problem: Problem, clock: Clock) -> float:
+    """The longest sample of the concepts in question, which is infinite if one of them has none."""
+    from ..learners.decoding import decode
+
+    teacher = checked_teacher(problem, Solution(result.teacher), partial=True)
+    if learner is None:
+        raise NoEvidence("the learner is not stored with the result")
+    for concept in clock.paced(np.flatnonzero(teacher.taught).tolist(), 1):
+        if decode(learner.table, teacher.sample(concept), problem.mode, clock) != concept:
+            raise CheckFailed(f"the learner does not return concept {name_of(problem, concept)} on its sample")
+    wanted = np.ones(len(problem.relation), bool)
+    if "concept" in result.details:
+        wanted = np.arange(len(wanted)) == problem.relation.concept_index[as_name(result.details["concept"])]
+    if result.upper < math.inf:
+        refuse_any(problem, wanted & ~teacher.taught, "has no sample")
+    return int(teacher.sizes[wanted].max()) if teacher.taught[wanted].all() else math.inf
+
+
+def check_average(result: Result, problem: Problem, clock: Clock) -> str:
+    """The average of `td` is that of its teacher, in which every teaching set is a smallest one."""
+    teacher, count = result.teacher, len(problem.relation)
+    if teacher is None:
+        raise NoEvidence("there is no teacher to check")
+    total = int(teacher.sizes.sum())
+    # The stored number is the nearest float to this fraction.
+    if len(teacher) < count or field(result.details, "average", float) != total / count:
+        raise CheckFailed(f"the teacher's {len(teacher):,} samples have {total:,} observations in all")
+    search = TeachingSets(problem.allowed, clock)
+    for concept, size in enumerate(teacher.sizes.tolist()):
+        if search.has_one(concept, size - 1):
+            raise CheckFailed(f"concept {name_of(problem, concept)} has a smaller teaching set")
+    return "every teaching set is a smallest one"
