@@ -1,40 +1,62 @@
-"""Solve by every method that applies, and check the results against each other."""
+"""Solve by every method that applies, and check the results against each other. SOURCE may be a learner."""
 
 from __future__ import annotations
 
 import argparse
+import json
+import os
 from typing import Any
 
+from ..errors import InputError
 from ..experiments.compare import Comparison, compare
+from ..files.output import check_writable
+from ..files.text import read_bytes
 from ..result import Result
 from ..vocabulary import METHODS
-from .display import show
 from .question import add_question, ask, heading
-from .status import ANSWERED, DISAGREEMENT
+from .restrictions import input_files, restrictions
+from .verdict import show_comparison
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_question(parser)
     parser.add_argument("--method", action="append", choices=METHODS, type=str.lower, help="repeatable (default: all)")
+    parser.add_argument("--learner", action="store_true", help="SOURCE is a learner file: compare the methods of teach")
 
 
 def main(arguments: argparse.Namespace) -> int:
+    methods = list(dict.fromkeys(arguments.method or METHODS))
+    if arguments.learner or _is_json_learner(arguments.source):
+        return _compare_on_learner(arguments, methods)
+
     def answer(*question: Any, **options: Any) -> list[Result]:
-        return compare(*question, methods=arguments.method or METHODS, **options).results  # type: ignore[misc]
+        return compare(*question, methods=methods, **options).results  # type: ignore[misc]
 
     relation, results, interrupted = ask(arguments, answer)
-    comparison = Comparison(relation, results)
-    contradictions, notes = comparison.contradictions, comparison.notes
-    verdict = [f"CONTRADICTION: {found}" for found in contradictions] or ["No contradictions."]
-    show(
-        arguments,
-        heading(arguments, relation),
-        relation,
-        results,
-        notes + verdict,
-        contradictions=contradictions,
-        notes=notes,
-    )
+    status = show_comparison(arguments, heading(arguments, relation), Comparison(relation, results))
     if interrupted:
         raise KeyboardInterrupt
-    return DISAGREEMENT if contradictions else ANSWERED
+    return status
+
+
+def _is_json_learner(source: str) -> bool:
+    if not (source.lower().endswith(".json") and os.path.isfile(source)):
+        return False
+    data = read_bytes(source)
+    try:
+        stored = json.loads(data) if b'"likelihoods"' in data else None
+    except (ValueError, RecursionError):
+        return False
+    return isinstance(stored, dict) and ("likelihoods" in stored or "learner" in stored)
+
+
+def _compare_on_learner(arguments: argparse.Namespace, methods: list[str]) -> int:
+    from ..files.learners import load_learner
+    from .teach import answer
+
+    if set(arguments.quantities) - {"dimension"}:
+        raise InputError("a learner has only the quantity dimension")
+    if arguments.output:
+        check_writable(arguments.output, input_files(arguments))
+    learner = load_learner(arguments.source, encoding=getattr(arguments, "encoding", None))
+    return answer(arguments, arguments.source, learner, methods, **restrictions(arguments, learner.relation))

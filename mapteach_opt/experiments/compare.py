@@ -6,7 +6,7 @@ import itertools
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..classes.relation import Relation
 from ..errors import unknown
@@ -15,6 +15,9 @@ from ..job import Settings
 from ..result import Result
 from ..solving import run_jobs
 from ..vocabulary import DEFAULT_TIME_LIMIT, METHODS
+
+if TYPE_CHECKING:
+    from ..learners.learner import Learner
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class Comparison:
 
     @property
     def contradictions(self) -> list[str]:
-        return [*self._failed_checks(), *self._between_methods(), *self._between_quantities()]
+        return [*self._failed_checks(), *self._between_methods(), *self._between_samples(), *self._between_quantities()]
 
     @property
     def notes(self) -> list[str]:
@@ -40,6 +43,9 @@ class Comparison:
             shared = [r.method for r in results if r.lower_by == "count" and r.method != "auto"]
             if len(shared) > 1:
                 notes.append(f"{term}: {' and '.join(shared)} rest on the same lower bound, the count of samples")
+            searched = [r.method for r in results if r.quantity == "dimension" and r.lower_by == "search"]
+            if len(searched) > 1:
+                notes.append(f"{term}: {' and '.join(searched)} rest on the same lower bound, the pruned search")
         return notes
 
     def _by_term(self) -> dict[Term, list[Result]]:
@@ -56,6 +62,22 @@ class Comparison:
             for one, other in itertools.permutations(results, 2):
                 if one.lower > other.upper:
                     yield f"{term}: {one.method} gives {one.answer}, but {other.method} gives {other.answer}"
+
+    def _between_samples(self) -> Iterator[str]:
+        """A fixed learner's concepts each have a shortest sample, so methods must agree on every one."""
+        results = [
+            result for result in self.results if result.quantity == "dimension" and "fault" not in result.details
+        ]
+        for one, other in itertools.permutations(results, 2):
+            unsettled, samples = one.details.get("unsettled", {}), one.teacher or {}
+            for concept, sample in (other.teacher or {}).items():
+                least = unsettled.get(str(concept), len(samples[concept]) if concept in samples else math.inf)
+                if least > len(sample):
+                    yield (
+                        f"concept {concept!r}: {other.method} teaches it with {len(sample)} observations, "
+                        f"which {one.method} rules out"
+                    )
+                    break
 
     def _between_quantities(self) -> Iterator[str]:
         plain = {term: results for term, results in self._by_term().items() if results[0].is_plain}
@@ -80,15 +102,36 @@ class Comparison:
 
 
 def compare(
-    relation: Relation,
+    relation: Relation | Learner,
     quantities: Iterable[str] | str | None = None,
     methods: Iterable[str] = METHODS,
     time_limit: float | None = DEFAULT_TIME_LIMIT,
     **options: Any,
 ) -> Comparison:
-    """Solve each quantity by every method that applies, within one time limit. Options are those of `solve`."""
+    """Solve each quantity by every method that applies, within one time limit. Options are those of `solve`.
+
+    Given a learner, compare the methods of `teach`, with its options.
+    """
     chosen = [methods] if isinstance(methods, str) else list(dict.fromkeys(methods))
     for method in set(chosen).difference(METHODS):
         raise unknown("method", method, METHODS)
+    if not isinstance(relation, Relation):
+        from ..learners.learner import Learner
+
+        if isinstance(relation, Learner):
+            for name in [quantities] if isinstance(quantities, str) else quantities or ():
+                if name != "dimension":
+                    raise unknown("quantity of a learner", name, ["dimension"])
+            return compare_teaching(relation, chosen, time_limit, **options)
     settings = Settings(**options)
     return Comparison(relation, run_jobs(relation, quantities, chosen, settings, time_limit, independent=True))
+
+
+def compare_teaching(
+    learner: Learner, methods: Iterable[str] = METHODS, time_limit: float | None = DEFAULT_TIME_LIMIT, **options: Any
+) -> Comparison:
+    """Teach a fixed learner by each method, within one time limit. Options are those of `teach`."""
+    from ..learners.teaching import teach_by_each
+
+    results = teach_by_each(learner, methods, time_limit, **options)
+    return Comparison(learner.relation, results)

@@ -1,0 +1,85 @@
+"""Find the shortest teaching sample of each concept for a given learner, and the longest of those."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Sequence
+from typing import Any
+
+from ..errors import InputError
+from ..experiments.compare import Comparison, compare_teaching
+from ..files.learners import learner_document, load_learner
+from ..files.load import load
+from ..files.output import check_writable
+from ..learners.learner import Learner
+from ..learners.teaching import teach
+from ..result import Stopped
+from ..vocabulary import METHODS
+from .display import show
+from .options import add_effort, add_method, add_mode, add_output, effort
+from .progress import LiveLine
+from .source import add_reading_options, reading_options
+from .status import ANSWERED
+from .verdict import show_comparison
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("learner_file", nargs="?", metavar="LEARNER_FILE", help="JSON, or a CSV table")
+    parser.add_argument("--concept", metavar="NAME", help="teach only this concept, and print its sample")
+    parser.add_argument("--class", dest="source", metavar="SOURCE", help="the class that the rows must be valid for")
+    parser.add_argument("--uniform", action="store_true", help="teach the uniform learner of --class, with no file")
+    parser.add_argument("--compare", action="store_true", help="use every method, and check them against each other")
+    add_reading_options(parser)
+    add_mode(parser)
+    add_method(parser)
+    add_effort(parser)
+    add_output(parser)
+
+
+def main(arguments: argparse.Namespace) -> int:
+    if arguments.uniform and (arguments.learner_file or not arguments.source):
+        raise InputError("--uniform takes --class SOURCE in place of a learner file")
+    if not arguments.uniform and not arguments.learner_file:
+        raise InputError("give a LEARNER_FILE, or --uniform --class SOURCE (see mapteach teach --help)")
+    if arguments.compare and arguments.method != "auto":
+        raise InputError("--compare uses every method; to choose some, use mapteach compare --learner --method NAME")
+    if arguments.examples and not arguments.source:
+        raise InputError("--examples describes a class, so it needs --class SOURCE")
+    if arguments.output:
+        check_writable(arguments.output, [arguments.learner_file, arguments.source])
+    name = arguments.learner_file or arguments.source
+    with LiveLine(f"reading {name}"):
+        relation = load(arguments.source, **reading_options(arguments)) if arguments.source else None
+        if relation is not None and arguments.uniform:
+            learner = Learner.uniform(relation)
+        else:
+            learner = load_learner(name, relation, getattr(arguments, "encoding", None))
+    arguments.teacher |= arguments.concept is not None
+    return answer(arguments, name, learner, METHODS if arguments.compare else None, concept=arguments.concept)
+
+
+def answer(
+    arguments: argparse.Namespace, name: str, learner: Learner, compared: Sequence[str] | None, **options: Any
+) -> int:
+    """Teach by `--method`, or by each of the compared methods, and show the results."""
+    interrupted, status = False, ANSWERED
+    with LiveLine() as line:
+        options |= effort(arguments) | {"mode": arguments.mode, "progress": line}
+        try:
+            if compared:
+                results = compare_teaching(learner, compared, **options).results
+            else:
+                results = [teach(learner, method=arguments.method, **options)]
+        except Stopped as stop:
+            results, interrupted = stop.results, True
+    heading = f"{name}: {learner.summary()}"
+    if options.get("concept") is not None:
+        heading += f"; concept {options['concept']} only"
+    stored = {"learner": learner_document(learner)} if arguments.json or arguments.output else {}
+    if compared:
+        status = show_comparison(arguments, heading, Comparison(learner.relation, results), **stored)
+    else:
+        show(arguments, heading, learner.relation, results, (), **stored)
+    if interrupted:
+        raise KeyboardInterrupt
+    return status

@@ -1,0 +1,122 @@
+"""Learner files: JSON, or a table of concepts by observations. docs/learners.md describes both."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Hashable
+from pathlib import Path
+from typing import Any
+
+from ..classes.names import NameIndex, unique_names
+from ..classes.relation import Relation
+from ..errors import InputError, TooLarge
+from ..learners.learner import Learner
+from ..learners.parameters import in_order_of, observation_text
+from .learner_table import read_table, table_text
+from .output import PathLike, write_text
+from .results import FORMAT, dumps
+from .text import read_text, shown
+
+
+def load_learner(path: PathLike, relation: Relation | None = None, encoding: str | None = None) -> Learner:
+    """Read a learner, or the one in a stored result of `teach`. With a class, its rows must be valid for that."""
+    if not is_json_path(path):
+        return read_table(path, relation, encoding)
+    text = read_text(path, encoding)
+    try:
+        # Decimals stay text, so that they are read exactly.
+        stored = json.loads(text, parse_float=str, parse_constant=str, object_pairs_hook=_without_repeats)
+        if isinstance(stored, dict) and "likelihoods" not in stored:
+            stored = stored.get("learner", stored)
+        return learner_from_document(stored, relation)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{shown(path)}, line {error.lineno}: is not valid JSON ({error.msg})") from None
+    except InputError as error:
+        raise type(error)(f"{shown(path)}: {error}") from None
+    except (ValueError, RecursionError):
+        raise InputError(f"{shown(path)}: holds a number that is too long, or is nested too deeply") from None
+
+
+def save_learner(path: PathLike, learner: Learner) -> None:
+    """As JSON or as CSV, by the file's ending."""
+    check_learner_path(path)
+    if not isinstance(learner, Learner):
+        raise InputError("save_learner takes a path and then a Learner")
+    _check_writable_exactly(learner)
+    write_text(path, dumps(learner_document(learner)) + "\n" if is_json_path(path) else table_text(learner))
+
+
+def is_json_path(path: PathLike) -> bool:
+    return str(path).lower().removesuffix(".gz").endswith(".json")
+
+
+def check_learner_path(path: PathLike) -> None:
+    if Path(path).suffix.lower() not in (".json", ".csv"):
+        raise InputError(f"{path}: a learner is saved as .json or .csv")
+
+
+def _check_writable_exactly(learner: Learner) -> None:
+    for text, count in Counter(map(observation_text, learner.observations)).items():
+        if count > 1:
+            raise InputError(f"the learner cannot be saved: {count} observations are written {text!r}")
+    try:
+        str(max(value.denominator for value in learner.table.values))
+    except ValueError:
+        raise TooLarge("the learner's fractions have too many digits; see sys.set_int_max_str_digits") from None
+
+
+def learner_document(learner: Learner) -> dict[str, Any]:
+    return {
+        "format": FORMAT,
+        "concepts": list(learner.concepts),
+        "observations": list(learner.observations),
+        "priors": {str(concept): str(prior) for concept, prior in learner.priors.items()},
+        "likelihoods": {
+            str(concept): {observation_text(observation): str(share) for observation, share in row.items()}
+            for concept, row in learner.likelihoods.items()
+        },
+    }
+
+
+def learner_from_document(stored: Any, relation: Relation | None = None) -> Learner:
+    """The inverse of `learner_document`. Only "likelihoods" is required, and lists serve in place of objects."""
+    if not isinstance(stored, dict) or "likelihoods" not in stored:
+        raise InputError('a learner is a JSON object with the key "likelihoods"')
+    for key in stored:
+        # A misspelt "priors" would silently make an MLE learner.
+        if key != "priors" and key.lower().startswith(("prior", "weight")):
+            raise InputError(f'unknown key {key!r}; did you mean "priors"?')
+    if stored.get("format", FORMAT) != FORMAT:
+        raise InputError(f"the format is {stored['format']!r}, but this version reads format {FORMAT}")
+    rows, priors, concepts = stored["likelihoods"], stored.get("priors"), _names(stored, "concepts")
+    if concepts is not None:
+        listed = unique_names(concepts if relation is None else map(str, concepts), len(concepts), "concept")
+        index = NameIndex("concept", listed)
+        rows = dict(zip(listed, in_order_of(listed, index, rows, "row"), strict=True))
+        if priors is not None:
+            priors = dict(zip(listed, in_order_of(listed, index, priors, "prior"), strict=True))
+    elif isinstance(rows, dict) and isinstance(priors, list) and len(rows) == len(priors):
+        priors = dict(zip(rows, priors, strict=True))
+    return Learner(rows, priors, relation, _names(stored, "observations"))
+
+
+def _names(stored: dict[str, Any], key: str) -> list[Hashable] | None:
+    if stored.get(key) is None:
+        return None
+    if not isinstance(stored[key], list):
+        raise InputError(f'"{key}" must be a list of names')
+    return list(map(_name, stored[key]))
+
+
+def _name(stored: Any) -> Hashable:
+    if isinstance(stored, dict):
+        raise InputError("a name cannot be a JSON object")
+    return tuple(map(_name, stored)) if isinstance(stored, list) else stored
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    merged = dict(pairs)
+    if len(merged) < len(pairs):
+        raise InputError(f"the key {Counter(key for key, _ in pairs).most_common(1)[0][0]!r} is given twice")
+    return merged
