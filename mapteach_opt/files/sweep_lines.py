@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
+import heapq
 import json
 import math
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, BinaryIO
 
 from ..errors import InputError
 from .output import PathLike
@@ -18,34 +20,64 @@ _OPENING = b'{"format": '
 
 def read_sweep(path: PathLike) -> Iterator[Record]:
     """The records, one at a time and in the order in which they were finished. A torn last line is left out."""
-    return (record for record, _ in records_with_ends(path))
+    return (record for record, _, _ in placed_records(path))
 
 
-def records_with_ends(path: PathLike) -> Iterator[tuple[Record, int]]:
-    """Each record, and the offset in the file at which its line ends."""
+def read_in_order(path: PathLike) -> Iterator[Record]:
+    """The records by index. Of those that were finished early, only the offsets are held back."""
+    early: list[tuple[int, int]] = []
+    expected = 0
+    with _opened(path) as file:
+
+        def earliest() -> Record:
+            file.seek(heapq.heappop(early)[1])
+            return json.loads(file.readline())
+
+        for record, start, _ in placed_records(path):
+            if record["index"] != expected:
+                heapq.heappush(early, (record["index"], start))
+                continue
+            yield record
+            expected += 1
+            while early and early[0][0] == expected:
+                yield earliest()
+                expected += 1
+        while early:
+            yield earliest()
+
+
+def placed_records(path: PathLike) -> Iterator[tuple[Record, int, int]]:
+    """Each record, and the offsets in the file at which its line starts and ends."""
+    with _opened(path) as file:
+        record: Any = None
+        end = 0
+        for number, line in enumerate(file, 1):
+            start, end = end, end + len(line)
+            if not line.strip():
+                continue
+            try:
+                record = json.loads(line)
+            except (ValueError, RecursionError):
+                if _is_torn(line, record is not None) and not any(map(bytes.strip, file)):
+                    return
+                record = None
+            if not _is_record(record):
+                raise InputError(f"{path}, line {number}: not a record of a sweep in format {FORMAT}")
+            yield record, start, end
+
+
+@contextlib.contextmanager
+def _opened(path: PathLike) -> Iterator[BinaryIO]:
     try:
         with open(path, "rb") as file:
-            end = 0
-            for number, line in enumerate(file, 1):
-                end += len(line)
-                if not line.strip():
-                    continue
-                try:
-                    record = json.loads(line)
-                except (ValueError, RecursionError):
-                    if _is_torn(line, number) and not any(map(bytes.strip, file)):
-                        return
-                    record = None
-                if not _is_record(record):
-                    raise InputError(f"{path}, line {number}: not a record of a sweep in format {FORMAT}")
-                yield record, end
+            yield file
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror})") from None
 
 
-def _is_torn(line: bytes, number: int) -> bool:
-    """After a record, anything may be a torn one. On the first line it must begin as records do."""
-    return number > 1 or _OPENING.startswith(line.rstrip(b"\r\n\0")[: len(_OPENING)])
+def _is_torn(line: bytes, follows_a_record: bool) -> bool:
+    """After a record, anything may be a torn one. A file's only line must begin as records do."""
+    return follows_a_record or _OPENING.startswith(line.rstrip(b"\r\n\0")[: len(_OPENING)])
 
 
 def _is_record(record: Any) -> bool:

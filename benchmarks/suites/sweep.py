@@ -1,0 +1,57 @@
+"""Sweeps, timed from the call to the finished file, with the workers' start-up included.
+
+The answer is the sum of `nctd` and `vc` over the classes that both sides solve. The memory shown is that of
+the process that feeds the workers.
+"""
+
+from __future__ import annotations
+
+import itertools
+import time
+from functools import partial
+
+import mapteach_opt as mt
+
+from ..baselines import sweep as baseline
+from ..cases import Answer, Case, Suite
+
+SMALL = 10_000
+# The loop takes the same time for each class, so it is timed on these and scaled.
+SAMPLED = 500
+HEAVY = 1_200
+
+
+def _sweep(shape: str, compared: int, workers: int | None, classes: int) -> Answer:
+    swept = mt.sweep(f"random:{shape}", ["nctd", "vc"], seeds=classes, workers=workers)
+    assert (swept.classes, swept.failed) == (classes, 0)
+    assert not any(counts["bounded"] for counts in swept.values.values())
+    return Answer.of(sum(entry["value"] for record in itertools.islice(swept, compared) for entry in record["results"]))
+
+
+def _loop(classes: int) -> Answer:
+    baseline.loop(8, 8, range(1))  # so that importing the solver is not scaled up
+    started = time.perf_counter()
+    total = sum(map(sum, baseline.loop(8, 8, range(SAMPLED))))
+    return Answer(total, total, (time.perf_counter() - started) * classes / SAMPLED)
+
+
+SUITE = Suite(
+    "Sweeps",
+    "10× a loop of direct CP-SAT models and numpy; on heavier classes, two workers 1.7× one",
+    [
+        Case(
+            f"nctd and vc of {SMALL:,} random classes of 8 × 8, on all cores",
+            lambda: SMALL,
+            partial(_sweep, "8x8", SAMPLED, None),
+            {"loop of CP-SAT and numpy": _loop},
+            limit=40,
+        ),
+        Case(
+            f"nctd and vc of {HEAVY:,} random classes of 2,000 × 30, on two workers",
+            lambda: HEAVY,
+            partial(_sweep, "2000x30", HEAVY, 2),
+            {"one worker": partial(_sweep, "2000x30", HEAVY, 1)},
+            limit=70,
+        ),
+    ],
+)

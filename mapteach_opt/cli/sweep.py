@@ -1,0 +1,191 @@
+"""Compute quantities over many classes, and test conditions on each. Run it again to resume."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from ..classes.concept_class import ConceptClass
+from ..classes.relation import Relation, counted
+from ..errors import InputError
+from ..experiments.sweep import sweep
+from ..experiments.sweep_families import whole_range
+from ..experiments.sweep_sources import Sources
+from ..experiments.sweep_summary import VERDICTS, Sweep
+from ..files.output import check_writable
+from ..files.results import dumps
+from ..files.sweep_lines import Record, bounds_of, label_of
+from ..files.text import shown
+from ..quantities import QUANTITIES
+from ..result import bounds_in_words
+from ..wording import printable, some
+from .display import table
+from .options import add_effort, add_method, add_mode
+from .progress import LiveLine
+from .restrictions import add_restrictions, restrictions
+from .source import add_reading_options, reading_options
+from .status import ANSWERED, BAD_INPUT, DISAGREEMENT
+
+_BAR_WIDTH = 20
+_ERRORS_SHOWN = 5
+_ROWS_SHOWN = 16
+_VALUES_SHOWN = 12
+_VIOLATIONS_IN_JSON = 1000
+
+
+def seeds(text: str) -> int | range:
+    return whole_range(text) if ".." in text else int(text)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    kinds = "a file, a folder, a family with ranges such as powerset:2..8, or all:3 for every class on 3 points"
+    parser.add_argument("sources", nargs="+", metavar="SOURCE", help=kinds)
+    parser.add_argument(
+        "-q",
+        "--quantity",
+        "--quantities",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="QUANTITY",
+        help=f"{', '.join(QUANTITIES)} (default: those in the checks, or else all that apply)",
+    )
+    parser.add_argument("--check", action="append", default=[], metavar="CONDITION", help='such as "nctd<=vc"')
+    parser.add_argument("--seeds", type=seeds, metavar="N", help="for random families: N seeds from 0, or FIRST..LAST")
+    add_reading_options(parser)
+    add_mode(parser)
+    add_method(parser)
+    add_restrictions(parser)
+    add_effort(parser, "each class")
+    where = parser.add_argument_group("workers").add_mutually_exclusive_group()
+    where.add_argument("--workers", type=int, metavar="N", help="local processes of one thread (default: --threads)")
+    where.add_argument("--scheduler", metavar="ADDRESS", help="use the Dask cluster whose scheduler is here")
+    output = parser.add_argument_group("output")
+    output.add_argument("-o", "--output", metavar="FILE.jsonl", help="a line for each class; resumed if it exists")
+    output.add_argument("--csv", metavar="FILE.csv", help="also write a table, at the end")
+    output.add_argument("--teachers", "--teacher", action="store_true", help="store classes, teachers and certificates")
+    output.add_argument("--json", action="store_true", help="print the summary as JSON")
+
+
+def main(arguments: argparse.Namespace) -> int:
+    for path in filter(None, (arguments.output, arguments.csv)):
+        check_writable(path, [*arguments.sources, arguments.costs, *arguments.model])
+    line = LiveLine("starting")
+    bar = _Bar(line)
+    try:
+        with line:
+            result = sweep(arguments.sources, progress=bar, **_options(arguments))
+    except KeyboardInterrupt:
+        if bar.latest and arguments.output:
+            _summarise(bar.latest, arguments, is_complete=False)
+            _note("run the same command again to resume")
+        raise
+    _list_findings(result, arguments)
+    _summarise(result, arguments)
+    if result.violated or result.faults:
+        return DISAGREEMENT
+    return BAD_INPUT if result.failed == result.classes else ANSWERED
+
+
+def _options(arguments: argparse.Namespace) -> dict[str, Any]:
+    passed_on = ("output", "csv", "seeds", "teachers", "scheduler", "mode", "method", "time_limit", "seed", "solver")
+    options = {name: getattr(arguments, name) for name in passed_on}
+    options["quantities"] = [name for listed in arguments.quantity for name in listed.replace(",", " ").split()]
+    options["checks"] = arguments.check
+    if not arguments.scheduler:
+        options["workers"] = arguments.threads if arguments.workers is None else arguments.workers
+    return options | restrictions(arguments, _class_for_names(arguments)) | reading_options(arguments)
+
+
+def _class_for_names(arguments: argparse.Namespace) -> Relation:
+    """`--fix` and `--costs` are read against the names in a class, for which the first readable one serves."""
+    reading = reading_options(arguments)
+    if arguments.fix or arguments.costs:
+        for item in Sources(arguments.sources, arguments.seeds, reading, arguments.output, arguments.csv):
+            try:
+                return item.relation(reading)
+            except InputError:
+                continue
+    return ConceptClass(["0"])
+
+
+class _Bar:
+    """The `progress` callback."""
+
+    def __init__(self, line: LiveLine) -> None:
+        self.latest: Sweep | None = None
+        self._line, self._started, self._has_waited = line, time.monotonic(), False
+
+    def __call__(self, result: Sweep) -> None:
+        self.latest = result
+        done, expected = result.classes, result.expected
+        parts = [f"{done:,} classes"]
+        if expected and done <= expected:
+            parts = [f"[{'#' * (_BAR_WIDTH * done // expected):{_BAR_WIDTH}}] {done:,}/{expected:,}"]
+        found = {"violating": result.violated, "undecided": result.undecided, "failed": result.failed}
+        parts += [f"{count:,} {kind}" for kind, count in found.items() if count]
+        if done == result.resumed:
+            self._started = time.monotonic()
+        elif expected and done < expected:
+            left = (time.monotonic() - self._started) * (expected - done) / (done - result.resumed)
+            parts.append(f"{left:.0f} s left" if left < 120 else f"{left / 60:,.0f} min left")
+        if result.workers == 0:
+            parts.append("waiting for workers")
+            if not self._has_waited and not sys.stderr.isatty():
+                _note("the cluster has no workers; waiting for one to join")
+            self._has_waited = True
+        self._line.text = ", ".join(parts)
+
+
+def _note(text: str) -> None:
+    print(printable(f"mapteach: {text}"), file=sys.stderr)
+
+
+def _list_findings(result: Sweep, arguments: argparse.Namespace) -> None:
+    for record in islice(result.errors(), _ERRORS_SHOWN):
+        source, cause = record["source"], " ".join(record["error"].splitlines())
+        _note(cause if cause.startswith(shown(source)) else f"{source}: {cause}")
+    if result.failed > _ERRORS_SHOWN:
+        _note(f"{result.failed - _ERRORS_SHOWN:,} more failed")
+    if result.violated and not arguments.json:
+        for record in result.violations():
+            print(printable(_violation_in_words(record)))
+        print()
+
+
+def _violation_in_words(record: Record) -> str:
+    broken = " and ".join(text for text, verdict in record["checks"].items() if verdict is False)
+    values = ", ".join(f"{label_of(entry)} {bounds_in_words(*bounds_of(entry))}" for entry in record["results"])
+    rows = record["class"].get("rows", [None])
+    is_small = isinstance(rows[0], str) and max(len(rows), len(rows[0])) <= _ROWS_SHOWN
+    described = f"rows {' '.join(rows)}" if is_small else counted(record["instance"]["concepts"], "concept")
+    return f"VIOLATION of {broken} by {record['source']} (index {record['index']}): {values}; {described}"
+
+
+def _summarise(result: Sweep, arguments: argparse.Namespace, is_complete: bool = True) -> None:
+    if arguments.json:
+        first = list(islice(result.violations(), _VIOLATIONS_IN_JSON if is_complete else 0))
+        print(dumps(result.summary() | {"complete": is_complete, "violations": first}))
+    else:
+        print("\n\n".join(_sections(result, arguments)))
+
+
+def _sections(result: Sweep, arguments: argparse.Namespace) -> Iterator[str]:
+    heading = f"{result.classes:,} {'class' if result.classes == 1 else 'classes'}"
+    heading += f" ({result.resumed:,} from an earlier run)" * bool(result.resumed)
+    heading += f", {result.failed:,} failed" * bool(result.failed)
+    yield printable(heading + f", in {arguments.output}" * bool(arguments.output))
+    rows: list[Sequence[object]] = [("quantity", "optimal", "bounded", "infeasible", "classes by value")]
+    for label, found in result.summary()["values"].items():
+        others = [found.pop(status, 0) for status in ("bounded", "infeasible")]
+        spread = some([f"{value}: {count:,}" for value, count in found.items()], _VALUES_SHOWN)
+        rows.append((label, *(f"{count:,}" for count in (sum(found.values()), *others)), spread))
+    if result.values:
+        yield table(rows)
+    if result.checks:
+        rows = [(text, *(f"{count:,}" for count in counts.values())) for text, counts in result.checks.items()]
+        yield table([("check", *VERDICTS.values()), *rows])

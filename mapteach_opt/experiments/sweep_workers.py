@@ -1,0 +1,76 @@
+"""Where a sweep's classes are solved: local processes, or a Dask cluster."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from typing import Any
+
+from ..backends.choice import available_cores
+from ..errors import InputError
+from .sweep_processes import ProcessPool, WorkerLost
+
+_CONNECT_SECONDS = 10
+_RECOUNT_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Workers:
+    """`count` says how many there are now, and `death` is what a task raises when its worker has died."""
+
+    executor: Executor
+    count: Callable[[], int]
+    death: type[Exception]
+
+
+@contextlib.contextmanager
+def local_workers(number: int | None) -> Iterator[Workers]:
+    count = number or available_cores()
+    with ProcessPool(count) as pool:
+        yield Workers(pool, lambda: count, WorkerLost)
+
+
+@contextlib.contextmanager
+def cluster_workers(scheduler: Any) -> Iterator[Workers]:
+    """`scheduler` is an address, a Dask cluster, or a Dask client, which is left open."""
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise InputError("a Dask cluster needs an optional extra: pip install 'mapteach_opt[cluster]'") from None
+    with contextlib.ExitStack() as opened:
+        client = scheduler
+        if not isinstance(scheduler, Client):
+            try:
+                client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
+            except (OSError, TypeError, ValueError) as error:
+                raise InputError(f"{scheduler}: no Dask scheduler answers there ({error})") from None
+            opened.callback(client.close)
+        executor = client.get_executor(pure=False)
+        opened.callback(_abandon_tasks, executor)
+        yield Workers(executor, _Census(client), KilledWorker)
+
+
+def _abandon_tasks(executor: Executor) -> None:
+    with contextlib.suppress(Exception):  # the scheduler may be gone, and its tasks with it
+        executor.shutdown(wait=False)
+
+
+class _Census:
+    """Workers come and go, so they are counted again from time to time."""
+
+    def __init__(self, client: Any) -> None:
+        self._client, self._address = client, client.scheduler.address
+        self._count, self._counted = 0, -math.inf
+
+    def __call__(self) -> int:
+        if self._client.status == "running" and time.monotonic() - self._counted < _RECOUNT_SECONDS:
+            return self._count
+        try:
+            self._count, self._counted = sum(self._client.nthreads().values()), time.monotonic()
+        except Exception:
+            raise InputError(f"{self._address}: lost the Dask scheduler; run the sweep again to resume") from None
+        return self._count

@@ -1,0 +1,128 @@
+import json
+
+import pytest
+from sweep_records import answers, records
+
+import mapteach_opt as mt
+from mapteach_opt.files.sweep_lines import read_sweep
+
+SOURCE = "random:6x5,seed=0..11"
+
+
+def run(path, sources=SOURCE, quantities=("vc", "nctd"), **options):
+    return mt.sweep(sources, quantities, path, workers=1, **options)
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    path = tmp_path_factory.mktemp("sweep") / "finished.jsonl"
+    run(path)
+    return path
+
+
+@pytest.fixture
+def copy(finished, tmp_path):
+    (tmp_path / "out.jsonl").write_bytes(finished.read_bytes())
+    return tmp_path / "out.jsonl"
+
+
+@pytest.mark.parametrize(
+    ("damage", "kept"),
+    [
+        (lambda lines: b"".join(lines)[:-40], 11),
+        (lambda lines: b"".join(lines[:5])[:-1], 5),
+        (lambda lines: b"".join(lines[:5]) + bytes(100), 5),
+        (lambda lines: lines[0][:7], 0),
+        (lambda lines: b"".join(lines[::-2]), 6),
+    ],
+    ids=["torn", "no line break", "zeros", "torn first line", "gaps and disorder"],
+)
+def test_nothing_is_lost_or_repeated(finished, copy, damage, kept):
+    damaged = damage(finished.read_bytes().splitlines(keepends=True))
+    copy.write_bytes(damaged)
+    assert len(list(read_sweep(copy))) == kept
+    swept = run(copy)
+    assert (swept.resumed, swept.classes) == (kept, 12)
+    assert answers(records(copy)) == answers(records(finished)) == answers(swept)
+    assert copy.read_bytes().startswith(damaged[: damaged.rfind(b"\n") + 1])
+
+
+def test_a_finished_sweep_is_left_alone_and_can_be_extended(finished, copy):
+    assert run(copy, quantities=["NCTD", "vc"], time_limit=60).resumed == 12
+    assert copy.read_bytes() == finished.read_bytes()
+    assert run(copy, "random:6x5", seeds=14).resumed == 12
+    assert len(records(copy)) == 14
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"quantities": "vc"}, r"different settings \(quantities\)"),
+        ({"checks": "nctd<=vc"}, r"different settings \(checks\)"),
+        ({"time_limit": 5, "mode": "sequence"}, r"different settings \(time limit, mode\)"),
+        ({"examples": "positive"}, "different settings"),
+        ({"teachers": True}, "different settings"),
+        ({"transpose": True}, "has changed"),
+        ({"sources": "random:6x5,seed=1..12"}, "has given its place to random:6x5,seed=1"),
+        ({"sources": "random:6x5,seed=0..5"}, "no longer among the sources"),
+    ],
+)
+def test_other_settings_and_sources_are_refused(copy, change, cause):
+    torn = copy.read_bytes()[:-9]
+    copy.write_bytes(torn)
+    with pytest.raises(mt.InputError, match=cause):
+        run(copy, **change)
+    assert copy.read_bytes() == torn
+
+
+def test_a_constraint_is_known_by_its_code_and_what_it_encloses(tmp_path):
+    def at_least(size):
+        return lambda m: m.add(m.size(0) >= size)
+
+    path = tmp_path / "out.jsonl"
+    assert run(path, "powerset:2", "smn", constraints=at_least(2)).values == {"smn": {2: 1}}
+    assert run(path, "powerset:2", "smn", constraints=at_least(2)).resumed == 1
+    for other in (at_least(1), lambda m: m.add(m.size(0) <= 2), mt.max_order(2)):
+        with pytest.raises(mt.InputError, match="different settings"):
+            run(path, "powerset:2", "smn", constraints=other)
+
+
+def test_a_repaired_file_is_tried_again_and_a_changed_one_refused(tmp_path):
+    path, good, bad = tmp_path / "out.jsonl", tmp_path / "good.txt", tmp_path / "bad.txt"
+    good.write_text("00\n01\n")
+    bad.write_text("00\n1\n")
+    assert run(path, [bad, good]).failed == 1
+    bad.write_text("00\n11\n")
+    swept = run(path, [bad, good])
+    assert (swept.resumed, swept.failed, len(records(path))) == (1, 0, 2)
+    good.write_text("00\n10\n")
+    with pytest.raises(mt.InputError, match="good.txt.* has changed"):
+        run(path, [bad, good])
+
+
+@pytest.mark.parametrize("text", ["notes", "a,b\n0,1\n", json.dumps({"format": 1, "results": []}), '{\n"format": 1}'])
+def test_another_kind_of_file_is_never_touched(tmp_path, text):
+    (tmp_path / "out.jsonl").write_text(text)
+    with pytest.raises(mt.InputError, match="line 1: not a record"):
+        run(tmp_path / "out.jsonl")
+    assert (tmp_path / "out.jsonl").read_text() == text
+
+
+def test_damage_that_is_not_a_torn_end_is_refused(copy):
+    lines = copy.read_bytes().splitlines(keepends=True)
+    for damaged, cause in ([lines[0], lines[1][:30] + b"\n", lines[2]], "line 2"), (lines + lines[:1], "twice"):
+        copy.write_bytes(b"".join(damaged))
+        with pytest.raises(mt.InputError, match=cause):
+            run(copy)
+
+
+def test_two_sweeps_cannot_write_one_file(tmp_path):
+    refusals = []
+
+    def second_sweep(_):
+        with pytest.raises(mt.InputError, match="another sweep") as refusal:
+            run(tmp_path / "out.jsonl")
+        refusals.append(refusal)
+
+    run(tmp_path / "out.jsonl", progress=second_sweep)
+    assert refusals and len(records(tmp_path / "out.jsonl")) == 12

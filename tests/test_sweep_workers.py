@@ -1,0 +1,177 @@
+"""Real processes, local and in a Dask cluster on loopback, killed while they work."""
+
+import contextlib
+import itertools
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+from sweep_records import answers, records
+
+import mapteach_opt as mt
+
+SOURCE = "random:6x5,seed=0..599"
+QUESTION = {"quantities": ["nctd", "vc"], "checks": "nctd<vc"}
+LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
+
+
+def wait_until(is_met):
+    deadline = time.monotonic() + 120
+    while not is_met():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def has_ended(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+def own_workers():
+    living = [child for child in psutil.Process().children() if not has_ended(child)]
+    return [child for child in living if "sweep_processes" in " ".join(child.cmdline())]
+
+
+@pytest.fixture(scope="module")
+def undisturbed():
+    return answers(mt.sweep(SOURCE, **QUESTION, workers=1))
+
+
+@pytest.fixture
+def start():
+    started = []
+
+    def python(*arguments, **options):
+        started.append(subprocess.Popen([sys.executable, *map(str, arguments)], **options))
+        return started[-1]
+
+    yield python
+    for process in started:
+        with process:
+            process.kill()
+
+
+def test_a_killed_local_worker_costs_no_class(undisturbed):
+    killed = []
+
+    def kill_one(swept):
+        if swept.classes >= 20 and not killed:
+            killed.append(swept.classes)
+            worker = own_workers()[0]
+            assert worker.environ()["OPENBLAS_NUM_THREADS"] == "1"
+            worker.kill()
+
+    assert answers(mt.sweep(SOURCE, **QUESTION, workers=2, progress=kill_one)) == undisturbed
+    assert killed[0] < len(undisturbed) and not own_workers()
+
+
+def test_a_class_that_kills_every_worker_is_recorded():
+    def crash_on_three(m):
+        if len(m.concepts) == 3:
+            os._exit(1)
+        if len(m.concepts) == 4:
+            raise KeyError("typo")
+
+    swept = mt.sweep("singletons:1..5", "smn", constraints=crash_on_three, workers=1)
+    errors = [record.get("error", "") for record in swept]
+    assert [bool(error) for error in errors] == [False, True, True, False, False]
+    assert "worker died" in errors[1] and "typo" in errors[2]
+
+
+def test_an_endless_source_is_read_only_a_little_ahead():
+    drawn = itertools.count()
+
+    def stop(swept):
+        if swept.classes >= 100:
+            raise KeyboardInterrupt(swept.classes)
+
+    with pytest.raises(KeyboardInterrupt) as stopped:
+        mt.sweep((["0", "1"] for _ in drawn), "vc", workers=1, progress=stop)
+    assert next(drawn) <= 5 * stopped.value.args[0]
+    assert not own_workers()
+
+
+@pytest.mark.parametrize(("stop", "status"), [(signal.SIGKILL, -signal.SIGKILL), (signal.SIGINT, 130)])
+def test_a_stopped_command_takes_its_workers_along_and_resumes(start, tmp_path, undisturbed, stop, status):
+    path = tmp_path / "out.jsonl"
+    # Its source has no end in sight, so it cannot finish before it is stopped.
+    question = "-q", "nctd", "vc", "--check", "nctd<vc", "--workers", 2, "-o", path
+    command = start("-m", "mapteach_opt", "sweep", "random:6x5", "--seeds", 10**9, *question)
+    wait_until(lambda: path.exists() and path.stat().st_size)
+    workers = psutil.Process(command.pid).children()
+    command.send_signal(stop)
+    assert command.wait() == status and len(workers) == 2
+    wait_until(lambda: all(map(has_ended, workers)))
+    assert os.listdir(tmp_path) == ["out.jsonl"]
+
+    written = [json.loads(line)["index"] for line in path.read_bytes().split(b"\n")[:-1]]
+    swept = mt.sweep("random:6x5", output=path, seeds=max(written) + 600, **QUESTION, workers=1)
+    assert swept.resumed >= len(written) > 0
+    assert answers(records(path))[:600] == undisturbed
+
+
+def test_a_script_needs_no_main_guard(start, tmp_path):
+    (tmp_path / "script.py").write_text(
+        "import mapteach_opt as mt\n"
+        "print('top')\n"
+        "def long_first(m):\n"
+        "    m.add(m.size(0) >= 3)\n"
+        "print(dict(mt.sweep('powerset:3', 'smn', constraints=long_first).values['smn']))\n"
+    )
+    script = start(tmp_path / "script.py", stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    assert script.communicate()[0] == "top\n{3: 1}\n"
+
+
+def test_a_dask_cluster_that_loses_a_worker_agrees_with_a_local_run(
+    start, mapteach, tmp_path, monkeypatch, undisturbed
+):
+    elsewhere = tmp_path / "elsewhere"
+    elsewhere.mkdir()
+    contact, remote = elsewhere / "scheduler.json", {"cwd": elsewhere}
+    scheduler = start("-m", "dask", "scheduler", *LOOPBACK, "--port", 0, "--scheduler-file", contact, **remote)
+    wait_until(lambda: contact.exists() and contact.read_text().rstrip().endswith("}"))
+    address = json.loads(contact.read_text())["address"]
+    assert address.startswith("tcp://127.0.0.1:")
+    single = "--nthreads", 1, "--no-nanny", "--local-directory", elsewhere
+    workers = [start("-m", "dask", "worker", address, *LOOPBACK, *single, **remote) for _ in range(2)]
+    from distributed import Client
+
+    with Client(address, set_as_default=False) as client:
+        client.wait_for_workers(2, timeout=120)
+
+    # The workers cannot reach this file by its relative path.
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "own.txt").write_text("00\n01\n10\n11\n")
+    killed = []
+
+    def kill_one(swept):
+        if swept.classes >= 100 and not killed:
+            killed.append((swept.classes, swept.workers))
+            workers[0].kill()
+
+    mt.sweep([SOURCE, "own.txt"], output="out.jsonl", **QUESTION, scheduler=address, progress=kill_one)
+    assert killed[0][0] < len(undisturbed) and killed[0][1] == 2 and not own_workers()
+    own = ("own.txt", {"nctd<vc": True}, None, ("nctd", 1, 1), ("vc", 2, 2))
+    assert answers(records(tmp_path / "out.jsonl")) == [*undisturbed, own]
+
+    status, out, _ = mapteach("sweep", "warmuth", "--check", "rtd<=vc", "--scheduler", address)
+    assert status == 1 and "rtd 3, vc 2" in out
+
+    def kill_scheduler(swept):
+        if swept.classes:
+            scheduler.kill()
+
+    with pytest.raises(mt.InputError, match="lost the Dask scheduler"):
+        mt.sweep("random:6x5", "vc", seeds=10**9, scheduler=address, progress=kill_scheduler)
+
+
+def test_a_missing_extra_is_named(mapteach, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    status, _, err = mapteach("sweep", "warmuth", "--scheduler", "tcp://127.0.0.1:8786")
+    assert status == 2 and "mapteach_opt[cluster]" in err
