@@ -9,6 +9,7 @@ from ..errors import InputError
 from .text import quoted
 
 _REQUIRED: Any = object()
+_LARGEST = 1e300
 _NOUNS = {int: "a whole number", float: "a number", str: "text", list: "a list", dict: "an object"}
 
 
@@ -23,6 +24,8 @@ def field(entry: Mapping[str, Any], key: str, kind: type, default: Any = _REQUIR
         if default is _REQUIRED:
             raise InputError(f'"{key}" is missing')
         return default
+    if isinstance(value, int | float) and not abs(value) < _LARGEST:
+        raise InputError(f'"{key}" is out of range')
     if kind is int and isinstance(value, float) and value.is_integer():
         return int(value)
     if isinstance(value, bool) or not isinstance(value, (int, float) if kind is float else kind):
@@ -40,4 +43,4 @@ def as_name(value: Any) -> Any:
     """JSON has no tuples, and a list cannot be a name."""
     if isinstance(value, dict):
         raise InputError(f"{quoted(value)} is not a name")
-    return tuple(map(as_name, value)) if isinstance(value, list) else value
+    return tuple(map(as_name, value)) if isinstance(value, list | tuple) else value

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cache
 from importlib import metadata
 from typing import Any
@@ -16,6 +16,7 @@ from ..classes.concept_class import ConceptClass
 from ..classes.relation import Relation
 from ..classes.teacher import PAD, Teacher
 from ..result import Result
+from .json_fields import as_name
 from .output import PathLike, write_text
 
 FORMAT = 1
@@ -39,6 +40,11 @@ def dumps(stored: Any) -> str:
 
 def _plain(value: Any) -> Any:
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)
+
+
+def _key(name: Hashable) -> str:
+    """The text of the name as it will be read back: parts of a tuple that JSON lacks become text."""
+    return str(as_name(json.loads(dumps(name))) if isinstance(name, tuple) else name)
 
 
 def _finite(number: float | None) -> float | None:
@@ -80,7 +86,7 @@ def _entry(result: Result, whole: bool) -> dict[str, Any]:
 def _teacher_entry(teacher: Teacher) -> dict[str, list[Any]]:
     concepts, observations = teacher.relation.concepts, teacher.relation.observations
     rows = zip(concepts, teacher.samples.tolist(), teacher.taught.tolist(), strict=True)
-    return {str(concept): [observations[z] for z in row if z != PAD] for concept, row, taught in rows if taught}
+    return {_key(concept): [observations[z] for z in row if z != PAD] for concept, row, taught in rows if taught}
 
 
 def _class_entry(relation: Relation) -> dict[str, Any]:
@@ -88,15 +94,23 @@ def _class_entry(relation: Relation) -> dict[str, Any]:
         "examples": relation.examples,
         "concepts": list(relation.concepts),
         "points": list(relation.points),
-        "aliases": {str(name): others for name, others in relation.aliases.items()},
+        "aliases": {_key(name): others for name, others in relation.aliases.items()},
     }
     if not isinstance(relation, ConceptClass):
         return entry | {"consistent": [relation.row(concept).tolist() for concept in range(len(relation))]}
     if relation.missing is None and relation.examples in ("labelled", "positive"):
         text, width = (relation.matrix + ord("0")).tobytes().decode(), len(relation.points)
         return entry | {"rows": [text[row * width : (row + 1) * width] for row in range(len(relation))]}
-    rows = [[None if cell != cell else cell for cell in row] for row in relation.matrix.tolist()]
+    stored = _probability if relation.examples == "probabilistic" else lambda cell: cell
+    rows = [
+        [None if cell is None or cell != cell else stored(cell) for cell in row] for row in relation.matrix.tolist()
+    ]
     return entry | {"rows": rows, "missing": relation.missing}
+
+
+def _probability(cell: Any) -> float:
+    """The nearest float that keeps both labels possible, if they were."""
+    return int(cell) if cell in (0, 1) else min(max(float(cell), math.ulp(0)), math.nextafter(1, 0))
 
 
 @cache

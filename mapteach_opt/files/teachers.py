@@ -24,7 +24,7 @@ def teacher_from(relation: Relation, samples: Iterable[tuple[Hashable, Any]]) ->
             sample = list(sample.items())
         if not isinstance(sample, list | tuple | set | frozenset):
             raise InputError(f"the sample of concept {name!r} must be a list, not {quoted(sample)}")
-        items = [as_name(item) for item in sample]
+        items = _names(sample)
         try:
             concept = relation.concept_index[name]
             row = [known[item] if item in known else _observation(relation, concept, item) for item in items]
@@ -34,6 +34,16 @@ def teacher_from(relation: Relation, samples: Iterable[tuple[Hashable, Any]]) ->
             raise Contradiction(f"concept {relation.concepts[concept]!r} is given two different samples")
         rows[concept], taught[concept] = row, True
     return Teacher(relation, padded(rows), taught)
+
+
+def _names(sample: Iterable[Any]) -> tuple[Hashable, ...]:
+    """Nearly every item is a flat pair, and a large teacher has millions."""
+    flat = tuple([tuple(item) if isinstance(item, list) else item for item in sample])
+    try:
+        hash(flat)
+    except TypeError:
+        return as_name(flat)
+    return flat
 
 
 def _observation(relation: Relation, concept: int, item: Any) -> int:

@@ -8,7 +8,7 @@ import os
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..classes.modes import mode_named
 from ..classes.relation import Relation
@@ -25,6 +25,9 @@ from ..vocabulary import DEFAULT_TIME_LIMIT
 from .audit import OUT_OF_TIME, Audit
 from .findings import AVERAGE, REFUTED, Finding, Verification
 from .witnesses import FIXED_LEARNER
+
+if TYPE_CHECKING:
+    from ..learners.learner import Learner
 
 _CLAIMS = ("status", "value", "lower", "upper")
 _SIDES = ("record", "lower", "upper", AVERAGE)
@@ -138,8 +141,13 @@ def _check_document(document: Any, defaults: dict[str, str], resolve: bool, cloc
     )
 
 
-def _learner_in(document: dict[str, Any], relation: Relation) -> Any:
-    return None
+def _learner_in(document: dict[str, Any], relation: Relation) -> Learner | None:
+    if document.get("learner") is None:
+        return None
+    from ..files.learners import learner_from_document
+
+    with located("learner"):
+        return learner_from_document(document["learner"], relation)
 
 
 def _completed(entry: dict[str, Any]) -> dict[str, Any]:

@@ -37,13 +37,15 @@ def witness_value(result: Result, problem: Problem, learner: Learner | None, clo
 
 def _taught_to(learner: Learner | None, result: Result, problem: Problem, clock: Clock) -> float:
     """The longest sample of the concepts in question, which is infinite if one of them has none."""
-    from ..learners.decoding import decode
+    from ..learners.decoding import decode_all
 
     teacher = checked_teacher(problem, Solution(result.teacher), partial=True)
     if learner is None:
         raise NoEvidence("the learner is not stored with the result")
-    for concept in clock.paced(np.flatnonzero(teacher.taught).tolist(), 1):
-        if decode(learner.table, teacher.sample(concept), problem.mode, clock) != concept:
+    taught = np.flatnonzero(teacher.taught)
+    answers = decode_all(learner.table, teacher.samples[taught], teacher.sizes[taught], problem.mode, clock)
+    for concept, answer in zip(taught.tolist(), answers, strict=True):
+        if answer != concept:
             raise CheckFailed(f"the learner does not return concept {name_of(problem, concept)} on its sample")
     wanted = np.ones(len(problem.relation), bool)
     if "concept" in result.details:
