@@ -1,0 +1,181 @@
+"""`search`: find a class that meets conditions, or prove that none does."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import partial
+from numbers import Integral, Real
+
+import numpy as np
+
+from ..backends.choice import Backend
+from ..classes.concept_class import ConceptClass
+from ..clock import Clock, OutOfTime
+from ..errors import CheckFailed, InputError, TooLarge
+from ..job import Settings
+from ..result import Result, bounds_in_words
+from ..vocabulary import DEFAULT_TIME_LIMIT
+from .conditions import Condition, parse_condition
+from .search_goal import Goal
+from .search_model import check_size
+from .search_space import Space, class_of
+from .search_teachers import solve_until
+from .search_turns import Turns
+
+MAX_POINTS = 16
+# A class that is in hand when the time ends still gets rechecked, for this long and this share of the limit.
+_RECHECK_SECONDS = 1.0
+_RECHECK_SHARE = 0.05
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SearchResult:
+    """`found` is True, False when no class meets the conditions, or None when that is undecided.
+
+    `relation` is the class found, and `results` its recheck by `solve`. `lower` is its size, or 0, and no class
+    that meets the conditions is larger than `upper`. After a cyclic search, all this is about cyclic classes.
+    """
+
+    points: int
+    where: tuple[str, ...]
+    cyclic: bool
+    largest: bool
+    found: bool | None
+    upper: int
+    upper_by: str
+    relation: ConceptClass | None = None
+    results: tuple[Result, ...] = ()
+    refinements: int = 0
+    seconds: float = 0.0
+    note: str | None = None
+
+    @property
+    def rows(self) -> list[str]:
+        return [] if self.relation is None else ["".join(map(str, row)) for row in self.relation.matrix.tolist()]
+
+    @property
+    def lower(self) -> int:
+        return 0 if self.relation is None else len(self.relation)
+
+    @property
+    def value(self) -> int | None:
+        """The largest size, once it is proved."""
+        return self.lower if self.found and self.lower == self.upper else None
+
+    @property
+    def answer(self) -> str:
+        """The outcome, in a sentence that states its own scope."""
+        kind = f"class on {self.points} point{'s' * (self.points != 1)}" + " closed under rotation" * self.cyclic
+        conditions = f" with {' and '.join(self.where)}" if self.where else ""
+        if self.found is None:
+            return f"undecided: no {kind}{conditions} was found, and one may still exist"
+        if not self.found:
+            return f"none: there is no {kind}{conditions}" + "; other classes were not searched" * self.cyclic
+        size = f"{self.lower} concept{'s' * (self.lower != 1)}"
+        if not self.largest:
+            return f"found: a {kind}{conditions}, of {size}"
+        if self.value is not None:
+            return f"found: the largest {kind}{conditions} has {size}"
+        sizes = bounds_in_words(self.lower, self.upper)
+        return f"found: a {kind}{conditions}, of {size}; the largest size is not settled: {sizes}"
+
+    def __repr__(self) -> str:
+        return f"<SearchResult {self.answer}>"
+
+
+class SearchStopped(KeyboardInterrupt):
+    """Ctrl-C, carrying what the search had by then."""
+
+    def __init__(self, result: SearchResult) -> None:
+        super().__init__()
+        self.result = result
+
+
+def search(
+    points: int,
+    where: str | Iterable[str],
+    cyclic: bool = False,
+    largest: bool = False,
+    time_limit: float | None = DEFAULT_TIME_LIMIT,
+    seed: int = 0,
+    *,
+    threads: int | None = None,
+    progress: Callable[[str], None] | None = None,
+) -> SearchResult:
+    """Find a labelled class on this many points that meets every condition, such as "vc<=2" and "rtd>=3".
+
+    `cyclic` looks only at classes closed under rotation of the points, and `largest` maximises the number of
+    concepts. `progress` is told in words what is going on. docs/search.md has the details.
+    """
+    started = time.monotonic()
+    _check_arguments(points, time_limit)
+    settings = Settings(seed=seed, threads=threads)
+    backend = Backend(seed=int(settings.seed), thread_limit=settings.threads)
+    listed = where if isinstance(where, Iterable) and not isinstance(where, str) else [where]
+    conditions = [parse_condition(text) for text in listed]
+    goal = Goal.of(int(points), conditions, bool(largest)).narrowed()
+    texts = tuple(condition.text for condition in conditions)
+    result = SearchResult(goal.points, texts, bool(cyclic), goal.largest, False, 0, "count")
+    if goal.is_contradictory():
+        return result
+    space = Space(goal.points, (1,) if cyclic else ())
+    check_size(goal, space)
+    clock = Clock(math.inf if time_limit is None else time_limit, progress)
+    turns = Turns(goal, space, clock, backend)
+
+    def conclude(recheck_clock: Clock) -> SearchResult:
+        found = None if turns.most_size else False
+        outcome = replace(result, found=found, upper=turns.most_size, upper_by=turns.most_size_by)
+        if len(turns.best):
+            outcome = _rechecked(outcome, turns.best, conditions, recheck_clock, backend)
+        return replace(outcome, refinements=turns.refinements, seconds=time.monotonic() - started)
+
+    try:
+        with contextlib.suppress(OutOfTime):
+            turns.run()
+        return conclude(clock.extended(_RECHECK_SECONDS + _RECHECK_SHARE * (time_limit or 0)))
+    except KeyboardInterrupt:
+        raise SearchStopped(conclude(Clock(_RECHECK_SECONDS / 2))) from None
+
+
+def _check_arguments(points: int, time_limit: float | None) -> None:
+    if not isinstance(points, Integral) or points < 1:
+        raise InputError(f"the number of points is a whole number from 1 up, not {points!r}")
+    if points > MAX_POINTS:
+        raise TooLarge(
+            f"a search on {points} points needs a variable for each of 2^{points} concepts; "
+            f"the limit is {MAX_POINTS} points"
+        )
+    if time_limit is not None and not (isinstance(time_limit, Real) and time_limit >= 0):
+        raise InputError(f"the time limit is a number of seconds, not {time_limit!r}")
+
+
+def _rechecked(
+    outcome: SearchResult, concepts: np.ndarray, conditions: list[Condition], clock: Clock, backend: Backend
+) -> SearchResult:
+    """The outcome with this class, once `solve` has confirmed every condition."""
+    clock.announce("rechecking the class")
+    relation = class_of(concepts, outcome.points)
+    if outcome.cyclic and {*map(bytes, np.roll(relation.matrix, 1, axis=1))} != {*map(bytes, relation.matrix)}:
+        raise CheckFailed("the class that the search found is not closed under rotation")
+    results = []
+    try:
+        for quantity in dict.fromkeys(name for condition in conditions for name in condition.quantities):
+            about = [condition for condition in conditions if quantity in condition.terms]
+            results.append(solve_until(relation, quantity, partial(_decides, about), clock, backend))
+    except OutOfTime:
+        return replace(outcome, note=f"a candidate of {len(relation)} concepts could not be rechecked in time")
+    bounds = {result.quantity: (result.lower, result.upper) for result in results} | {"size": (len(relation),) * 2}
+    for condition in conditions:
+        if not condition.decide(bounds):
+            raise CheckFailed(f"the class that the search found breaks {condition}")
+    return replace(outcome, found=True, relation=relation, results=tuple(results))
+
+
+def _decides(conditions: list[Condition], result: Result) -> bool:
+    bounds = {result.quantity: (result.lower, result.upper)}
+    return all(condition.decide(bounds) is not None for condition in conditions)
