@@ -69,9 +69,10 @@ class Comparison:
             result for result in self.results if result.quantity == "dimension" and "fault" not in result.details
         ]
         for one, other in itertools.permutations(results, 2):
-            unsettled, samples = one.details.get("unsettled", {}), one.teacher or {}
+            unsettled = one.details.get("unsettled", {})
+            sizes = {concept: len(sample) for concept, sample in (one.teacher or {}).items()}
             for concept, sample in (other.teacher or {}).items():
-                least = unsettled.get(str(concept), len(samples[concept]) if concept in samples else math.inf)
+                least = unsettled.get(str(concept), sizes.get(concept, math.inf))
                 if least > len(sample):
                     yield (
                         f"concept {concept!r}: {other.method} teaches it with {len(sample)} observations, "

@@ -52,7 +52,9 @@ def _learner(rows: list[Row], relation: Relation | None) -> Learner:
     names = None
     if _first_column_names_concepts(columns):
         names, headings = [from_text(cell) for cell in columns.pop(0)[1:]], headings[1:]
-    if (names is None or rows[0][1][0].lower() not in _CORNERS) and _is_distribution(headings):
+    # Without a header, any priors are in the first or the last column.
+    looks_like_a_row = any(map(_is_distribution, (headings, headings[1:], headings[:-1])))
+    if looks_like_a_row and _prior_position(headings) is None and rows[0][1][0].lower() not in _CORNERS:
         raise InputError(f"line {rows[0][0]}: holds likelihoods; add a header such as concept,a,b above it")
     for (line, _), name in zip(rows[1:], names or (), strict=False):
         if not name:

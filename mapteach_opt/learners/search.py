@@ -18,8 +18,7 @@ from .relaxation import Contest, Rows
 
 _PAUSED, _FOUND, _EXHAUSTED = range(3)
 _FIRST_SLICE, _LARGEST_SLICE = 2_000, 20_000_000
-# Past this many orders of one set, the caller goes on, as it can be interrupted.
-_MOST_ORDERS = 5_040
+_DEPTH, _ORDERS_LEFT, _LAST_WINNER = range(3)
 
 
 class OverBudget(Exception):
@@ -34,17 +33,17 @@ class Search:
         self._contest, self._clock = contest, clock
 
     def candidates(self, rows: Rows, size: int) -> Iterator[list[int]]:
-        """Every teaching sample of this size is among them, in some order."""
+        """Every teaching sample of this size is among them."""
         contest, width = self._contest, len(self._contest.support)
         floats, draw = floats_of(contest.table), drawing(contest.mode)
-        sample = np.empty(size, np.int32)
-        state = (np.zeros(1, np.int64), rows.needs.copy(), np.zeros(width, bool), np.empty((size, width), np.int64))
-        stack = np.full((size, 2), -1)
+        path, order, sample = np.empty((3, size), np.int32)
+        branches, stack = np.empty((size, width), np.int64), np.full((size, 2), -1)
+        state = (np.zeros(3, np.int64), rows.needs.copy(), np.zeros(width, bool), branches, stack, path, order)
         allowance, status = _FIRST_SLICE, _PAUSED
         while status != _EXHAUSTED:
             if self.steps <= 0:
                 raise OverBudget
-            arguments = (rows.gains, contest.support, floats, contest.concept, draw, state, stack, sample, allowance)
+            arguments = (rows.gains, contest.support, floats, contest.concept, draw, state, sample, allowance)
             status, spent = _advance(self._clock, allowance, *arguments)
             self.steps -= spent
             if status == _FOUND:
@@ -60,19 +59,30 @@ def _advance(
     floats: Floats,
     concept: int,
     draw: int,
-    state: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray],
-    stack: np.ndarray,
+    state: tuple[np.ndarray, ...],
     sample: np.ndarray,
     allowance: int,
 ) -> tuple[int, int]:
     """`stack[depth]` holds the number of branches there (-1 until they are listed) and the next one to take.
 
-    `barred` marks the observations that may not be added.
+    `barred` marks the observations that may not be added. `path` holds those added so far. Once it is full and
+    meets the rows, `order` runs through its orders, and one that floats cannot rule out is left in `sample`.
     """
-    where, shortfalls, barred, branches = state
-    size, depth, spent = len(sample), where[0], 0
+    cursor, shortfalls, barred, branches, stack, path, order = state
+    size, depth, spent = len(sample), cursor[_DEPTH], 0
     scratch = score_scratch(size)
     while spent < allowance:
+        if cursor[_ORDERS_LEFT]:
+            sample[:] = order
+            cursor[_ORDERS_LEFT] = draw == IN_ORDER and _next_order(order)
+            # The rival that won last time is likely to win again.
+            winner = _better_rival(floats, concept, sample, draw, cursor[_LAST_WINNER], scratch)
+            if winner < 0:
+                cursor[_DEPTH] = depth
+                return _FOUND, spent + len(floats[0]) * score_cost(size, draw)
+            spent += (2 + (winner - cursor[_LAST_WINNER]) % len(floats[0])) * score_cost(size, draw)
+            cursor[_LAST_WINNER] = winner
+            continue
         if stack[depth, 0] < 0:
             count, steps = _list_branches(gains, shortfalls, barred, size - depth, branches[depth])
             stack[depth, 0], stack[depth, 1] = count, 0
@@ -91,7 +101,7 @@ def _advance(
             continue
         added = branches[depth, stack[depth, 1]]
         stack[depth, 1] += 1
-        sample[depth] = support[added]
+        path[depth] = support[added]
         if depth < size - 1:
             barred[added] = draw != WITH_REPLACEMENT
             for rival in range(len(shortfalls)):
@@ -104,12 +114,9 @@ def _advance(
             rival += 1
         spent += rival + 1
         if rival == len(shortfalls):
-            may_win, steps = (True, 0) if draw == WITH_REPLACEMENT else _may_win(floats, concept, sample, draw, scratch)
-            spent += steps
-            if may_win:
-                where[0] = depth
-                return _FOUND, spent
-    where[0] = depth
+            order[:] = np.sort(path)
+            cursor[_ORDERS_LEFT] = 1
+    cursor[_DEPTH] = depth
     return _PAUSED, spent
 
 
@@ -141,22 +148,14 @@ def _list_branches(
 
 
 @helper
-def _may_win(floats: Floats, concept: int, sample: np.ndarray, draw: int, scratch: np.ndarray) -> tuple[bool, int]:
-    """False if floats show that the set loses, in every order. Also returns the steps taken."""
-    concepts, order = len(floats[0]), np.sort(sample)
-    culprit, scores = 0, 0
-    for _ in range(_MOST_ORDERS):
-        ceiling, beaten = score_bound(floats, concept, order, draw, 1, scratch), False
-        for offset in range(concepts):
-            # The rival that won on the last order is likely to win again.
-            rival = (culprit + offset) % concepts
-            scores += 1
-            if rival != concept and score_bound(floats, rival, order, draw, -1, scratch) >= ceiling:
-                culprit, beaten = rival, True
-                break
-        if not beaten or draw != IN_ORDER or not _next_order(order):
-            return not beaten, scores * score_cost(len(sample), draw)
-    return True, scores * score_cost(len(sample), draw)
+def _better_rival(floats: Floats, concept: int, sample: np.ndarray, draw: int, first: int, scratch: np.ndarray) -> int:
+    """A rival that floats show to be at least as probable, or -1. The search starts at `first` and wraps round."""
+    concepts, ceiling = len(floats[0]), score_bound(floats, concept, sample, draw, 1, scratch)
+    for offset in range(concepts):
+        rival = (first + offset) % concepts
+        if rival != concept and score_bound(floats, rival, sample, draw, -1, scratch) >= ceiling:
+            return rival
+    return -1
 
 
 @helper

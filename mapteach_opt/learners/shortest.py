@@ -67,16 +67,14 @@ class Lesson:
         if self.lower > self.upper:
             raise CheckFailed(f"a checked sample of size {self.upper} refutes the {self.lower_by} bound {self.lower}")
 
-    def accepts(self, sample: Sequence[int], clock: Clock, any_order: bool = True) -> bool:
-        """Keep the sample if the learner returns the concept on it, or on another order of it."""
-        orders = itertools.permutations(sorted(sample)) if any_order and self.mode is ORDERED_SET else [sample]
-        for order in orders:
-            if decode(self.table, order, self.mode, clock) == self.concept:
-                if len(order) < self.upper:
-                    self.sample = tuple(order if self.mode is ORDERED_SET else sorted(order))
-                    self._check_bounds()
-                return True
-        return False
+    def accepts(self, sample: Sequence[int], clock: Clock) -> bool:
+        """Whether the learner returns the concept on this sample, which is kept if it is the shortest so far."""
+        if decode(self.table, sample, self.mode, clock) != self.concept:
+            return False
+        if len(sample) < self.upper:
+            self.sample = tuple(sample if self.mode is ORDERED_SET else sorted(sample))
+            self._check_bounds()
+        return True
 
 
 def by_search(lesson: Lesson, steps: float, clock: Clock) -> None:
@@ -127,7 +125,9 @@ def by_solver(lesson: Lesson, backend: Backend, clock: Clock) -> None:
         if outcome.values is None:
             raise OutOfTime
         proposed = outcome.values[counts]
-        if not lesson.accepts(np.repeat(contest.support, proposed).tolist(), clock):
+        sample = np.repeat(contest.support, proposed).tolist()
+        orders = itertools.permutations(sample) if lesson.mode is ORDERED_SET else [sample]
+        if not any(lesson.accepts(order, clock) for order in orders):
             _cut_off(program, counts, size, proposed)
 
 
@@ -154,5 +154,5 @@ def by_greed(lesson: Lesson, clock: Clock) -> None:
         added = int(np.where(used, math.inf, np.logaddexp.reduce(after / 2, axis=0)).argmin())
         odds, used[added] = after[:, added], not lesson.mode.replacement
         sample.append(int(contest.support[added]))
-        if odds.max() < 0 and lesson.accepts(sample, clock, any_order=False):
+        if odds.max() < 0 and lesson.accepts(sample, clock):
             return

@@ -116,7 +116,7 @@ class Course:
         groups: dict[int, list[int]] = {}
         for concept, leader in enumerate([] if first is None else first.tolist()):
             groups.setdefault(leader, []).append(concept)
-        twins = {}
+        twins: dict[int, int] = {}
         for group in groups.values():
             best, *others = sorted(group, key=table.prior, reverse=True)
             twins |= dict.fromkeys(others, best)
