@@ -75,11 +75,15 @@ def _remarks(result: Result) -> Iterator[str]:
         yield details["note"]
 
 
+def qualifiers(mode: str, objective: str, is_constrained: bool, has_costs: bool = False) -> str:
+    """What follows a quantity's name, where the question is not the default one."""
+    stated = [mode] * (mode != "set") + [f"objective {objective}"] * (objective != "order")
+    stated += ["with costs"] * has_costs + ["constrained"] * is_constrained
+    return f" ({', '.join(stated)})" if stated else ""
+
+
 def question_in_words(result: Result) -> str:
-    """What was asked for, naming only what is not the default."""
-    qualifiers = [result.mode] * (result.mode != "set") + [result.objective] * (result.objective != "order")
-    qualifiers += ["with costs"] * (result.costs is not None) + ["constrained"] * bool(result.rules)
-    return result.label + (f" ({', '.join(qualifiers)})" if qualifiers else "")
+    return result.label + qualifiers(result.mode, result.objective, bool(result.rules), result.costs is not None)
 
 
 def headline(result: Result) -> str:

@@ -13,7 +13,7 @@ from ..result import Result
 from ..wording import headline
 from .canvas import GREY, PALETTE, axes_for, finish, inches, logarithmic, open_frame, whole_number_axis
 
-_SHORTEST_SECONDS = 1e-5
+_SHORTEST_SECONDS = 1e-4
 # Beyond this ratio between the last change and the first, a linear axis would hide the early ones.
 _LINEAR_RANGE = 100
 
@@ -25,8 +25,8 @@ def draw(results: Sequence[Result], ax: Axes | None) -> Axes:
     names = [f"{headline(result)}, by {result.method}" for result in shown]
     ax = axes_for(ax, 5.4 + (inches(names) if len(shown) > 1 else 1), 3.2)
 
-    objectives = {result.objective for result in shown}
-    open_frame(ax, "seconds", objectives.pop() if len(objectives) == 1 else "objective")
+    measures = {result.label if result.objective == "order" else result.objective for result in shown}
+    open_frame(ax, "seconds", measures.pop() if len(measures) == 1 else "value")
     # Under a cap on the order, having no teacher does not make the quantity infinite.
     top = "∞" if all(result.max_order is None for result in shown) else "no\nteacher"
     beyond = whole_number_axis(ax.yaxis, np.concatenate([track[:, 1:].ravel() for track in tracks]).tolist(), top)

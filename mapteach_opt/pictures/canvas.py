@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import io
 import math
 import unicodedata
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any
 
@@ -17,6 +18,7 @@ from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
@@ -32,16 +34,23 @@ BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, INK = PALETTE = (
 GREY, FAINT = "#6b6b6b", "#e4e4e4"
 TEXT_SIZE = 9
 
+_MARGIN_INCHES = 0.15
 _PLACEHOLDER_FONT = "Last Resort High-Efficiency"
+
+
+@contextlib.contextmanager
+def _without_glyph_warnings() -> Iterator[None]:
+    """Before matplotlib 3.11 there is no font of placeholders to fall back on."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
+        yield
 
 
 class Picture(Figure):
     """A figure that a notebook shows by itself, with no pyplot backend."""
 
     def draw(self, renderer: Any) -> None:
-        with warnings.catch_warnings():
-            # Before matplotlib 3.11 there is no font of placeholders to fall back on.
-            warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
+        with _without_glyph_warnings():
             super().draw(renderer)
 
     def _repr_svg_(self) -> str:
@@ -61,9 +70,21 @@ def axes_for(ax: Axes | None, width: float, height: float) -> Axes:
     """The user's axes, or those of a new figure of this size in inches."""
     if ax is not None:
         return ax
-    figure = Picture((width, height), dpi=144, layout="constrained")
+    figure = Picture((width, height), dpi=144, layout=ConstrainedLayoutEngine(h_pad=0.1, w_pad=0.1))
     FigureCanvasAgg(figure)
     return figure.add_subplot()
+
+
+def fit_figure(ax: Axes, width: float, height: float) -> None:
+    """Give the axes exactly this size in inches, and their figure the room for all that surrounds them."""
+    figure: Any = ax.figure
+    figure.set_layout_engine("none")
+    figure.set_size_inches(width, height)
+    ax.set_position((0, 0, 1, 1))
+    with _without_glyph_warnings():
+        whole = figure.get_tightbbox().padded(_MARGIN_INCHES)
+    figure.set_size_inches(whole.width, whole.height)
+    ax.set_position((-whole.x0 / whole.width, -whole.y0 / whole.height, width / whole.width, height / whole.height))
 
 
 def literally(texts: Iterable[str]) -> dict[str, Any]:
@@ -99,6 +120,9 @@ def finish(ax: Axes, title: str, legend: Sequence[Any], gap: float = 1.0) -> Non
     """`gap` is the room between the axes and the legend, in letters."""
     ax.set_title(title, loc="left", fontsize=TEXT_SIZE + 2, pad=8, **literally([title]))
     ax.tick_params(labelsize=TEXT_SIZE)
+    for label in (*ax.get_xticklabels(), *ax.get_yticklabels()):
+        if label.get_text() == "∞":
+            label.set_fontsize(1.5 * TEXT_SIZE)
     if legend:
         ax.legend(
             handles=legend,

@@ -47,7 +47,7 @@ def joined(parts: Iterable[object]) -> Html:
 
 def tag(name: str, *content: object, kind: str = "") -> Html:
     opening = f'{name} class="{kind}"' if kind else name
-    return Html(f"<{opening}>{joined(content)}</{name}>" + "\n" * (name not in ("td", "th", "sup", "b")))
+    return Html(f"<{opening}>{joined(content)}</{name}>" + "\n" * (name not in ("td", "th", "b")))
 
 
 def aside(text: str) -> Html:
@@ -83,7 +83,8 @@ def image(svg: str, description: str) -> Html:
 
 
 def fragment(*content: object) -> str:
-    return str(tag("div", tag("style", Html(STYLE)), *content, kind="mapteach"))
+    # A notebook would typeset a name such as $x$. These are the opt-outs of MathJax 2 and 3.
+    return str(tag("div", tag("style", Html(STYLE)), *content, kind="mapteach tex2jax_ignore mathjax_ignore"))
 
 
 def page(title: str, *content: object) -> str:

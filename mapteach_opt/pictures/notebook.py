@@ -24,7 +24,8 @@ def result_html(result: Result) -> str:
     window = window_on(result, _ROWS, _COLUMNS)
     if window.marks:
         marked = "each concept's sample" if result.teacher is not None else "each labelling of the shattered set"
-        parts += [aside(f"Cells in bold show {marked}."), matrix_table(window)]
+        places = ", with its order in brackets" * window.ordered
+        parts += [aside(f"Cells in bold show {marked}{places}."), matrix_table(window)]
     if result.teacher is not None:
         parts.append(folded("The samples as a list", samples_table(result, _ROWS)))
     return fragment(*parts)

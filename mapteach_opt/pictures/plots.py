@@ -25,7 +25,7 @@ def plot_teacher(
 ) -> Figure:
     """The class matrix with each teaching sample marked; for `vc`, with the shattered set.
 
-    Of a large class it shows a part, and says so: 64 concepts by 48 points (40 by 24 if categorical),
+    Of a large class it shows a part, and says so: 64 concepts by 64 points (40 by 16 if categorical),
     unless `max_concepts` and `max_points` ask for another.
     """
     if not isinstance(result, Result):

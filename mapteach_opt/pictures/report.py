@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import PurePath
 from typing import Any
 
@@ -21,10 +21,12 @@ from ..files.stored import located, read_document, results_from
 from ..files.sweep_lines import Record
 from ..files.text import opened, shown
 from ..result import Result
+from ..wording import remarks
 from .markup import Html, aside, image, page, tag
 from .plots import NEEDS_MATPLOTLIB, can_draw, draw
 from .results_page import Findings, result_sections
 from .sweep_page import sweep_sections
+from .tables import witness_facts
 from .tally import tally_of
 
 _PEEK_BYTES = 2**20
@@ -50,13 +52,13 @@ def report(source: Any, output: PathLike, *, title: str | None = None) -> None:
     write_text(output, page(title or "Teaching dimensions", notice, *sections, footer))
 
 
-def _sections(source: Any) -> Iterator[Html]:
+def _sections(source: Any) -> Iterable[Html]:
     if isinstance(source, str | os.PathLike):
         if _holds_sweep(source):
             return sweep_sections(tally_of(source), _picture)
         document = read_document(source)
         with located(shown(source)):
-            return result_sections(_stored(document), _picture)
+            return _stored_sections(document)
     if isinstance(source, Iterable) and not isinstance(source, Mapping):
         source = list(source)
         if source and isinstance(source[0], dict):
@@ -83,6 +85,18 @@ def _holds_sweep(path: PathLike) -> bool:
     except (ValueError, RecursionError):
         return line.startswith(_SWEEP_OPENING) or (not line and os.fspath(path).endswith(".jsonl"))
     return isinstance(first, dict) and "index" in first
+
+
+def _stored_sections(document: Any) -> list[Html]:
+    findings = _stored(document)
+    for number, result in enumerate(findings.results, 1):
+        try:
+            # Reading takes a result's details on trust, and these two use all that the page will.
+            remarks([result])
+            witness_facts(result, 1)
+        except (AttributeError, KeyError, TypeError, ValueError):
+            raise InputError(f'result {number}: its "details" are not as mapteach stores them') from None
+    return list(result_sections(findings, _picture))
 
 
 def _stored(document: Any) -> Findings:

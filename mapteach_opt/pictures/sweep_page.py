@@ -11,7 +11,7 @@ from .tally import SIZES, Listing, Tally, classes, in_words
 from .window import clipped
 
 _MOST_PAIRS = 6
-_MOST_VALUES = 30
+_MOST_VALUES = 40
 _OPEN_ROWS = 25
 
 
@@ -24,11 +24,11 @@ def sweep_sections(tally: Tally, picture: Callable[..., Html]) -> Iterator[Html]
         if tally.violating.total:
             yield tag("p", f"Violated by {classes(tally.violating.total)}.", kind="alarm")
             yield _classes(tally, tally.violating, "Violating classes", "violates")
-        yield _classes(tally, tally.undecided, "Classes whose bounds decide nothing", "undecided")
+        yield _classes(tally, tally.undecided, "Undecided classes", "undecided")
     if tally.profiles:
+        yield from _pictures(tally, picture)
         yield tag("h2", "Values")
         yield _values(tally)
-        yield from _pictures(tally, picture)
     yield tag("h2", "Classes")
     yield _classes(tally, tally.answered, "Results")
     failures = [(index, clipped(source, NAME_LENGTH), clipped(why, 300)) for index, source, why in tally.failed.rows()]
@@ -60,7 +60,13 @@ def _values(tally: Tally) -> Html:
         (in_words(*value), *(f"{n[value]:,}" if n[value] else "" for n in counts)) for value in values[:_MOST_VALUES]
     ]
     caption = tag("p", "The number of classes with each value, or with each pair of bounds.")
-    return joined([caption, table(("value", *tally.quantities), rows), first_of(len(rows), len(values), "values")])
+    return joined(
+        [
+            caption,
+            table(("value", *map(tally.described, tally.quantities)), rows),
+            first_of(len(rows), len(values), "values"),
+        ]
+    )
 
 
 def _pictures(tally: Tally, picture: Callable[..., Html]) -> Iterator[Html]:

@@ -11,13 +11,14 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
+from matplotlib.transforms import ScaledTranslation
 
 from .canvas import BLUE, GREY, INK, TEXT_SIZE, VERMILION, axes_for, finish, logarithmic, open_frame, whole_number_axis
 from .tally import SIZES, Bounds, Tally, classes
 
 # With more places than this, marks are drawn small, without their counts, and as one image.
 _MANY_PLACES = 150
-_MOST_COUNTED_COLUMNS = 14
+_MOST_COUNTED = (14, 9)  # across and up
 _LINEAR_RANGE = 100
 
 
@@ -25,7 +26,7 @@ def draw(tally: Tally, x: str, y: str, ax: Axes | None) -> Axes:
     x, y = tally.named(x), tally.named(y)
     counts = tally.joint(x, y)
     ax = axes_for(ax, 7, 4)
-    open_frame(ax, x, y)
+    open_frame(ax, tally.described(x), tally.described(y))
     beyond = _scale(ax.xaxis, x, [pair[0] for pair in counts]), _scale(ax.yaxis, y, [pair[1] for pair in counts])
     boxes = np.array(list(counts), float).reshape(-1, 2, 2)
     is_decided = (boxes[:, :, 0] == boxes[:, :, 1]).all(axis=1)
@@ -33,14 +34,16 @@ def draw(tally: Tally, x: str, y: str, ax: Axes | None) -> Axes:
     weights = np.array(list(counts.values()))
     is_crowded = len(counts) > _MANY_PLACES
     is_counted = not is_crowded and _has_room(ax, boxes[:, :, 0])
-    smallest, largest = (6, 40) if is_crowded else (30, 330) if is_counted else (22, 110)
+    smallest, largest = (6, 40) if is_crowded else (30, 170) if is_counted else (22, 110)
     areas = np.maximum(smallest, largest * (weights - 1) / max(weights.max(initial=0) - 1, 8))
 
     legend: list[Any] = []
     if is_decided.any():
         alpha = 0.45 if is_crowded else 0.9
         style: dict[str, Any] = {"color": BLUE, "alpha": alpha, "linewidth": 0, "rasterized": is_crowded}
-        ax.scatter(*boxes[is_decided, :, 0].T, areas[is_decided], zorder=3, gid="decided", **style)
+        ax.scatter(
+            boxes[is_decided, 0, 0], boxes[is_decided, 1, 0], areas[is_decided], zorder=3, gid="decided", **style
+        )
         label = f"decided: {weights[is_decided].sum():,}"
         legend.append(Line2D([], [], color=BLUE, marker="o", linestyle="", label=label))
     if not is_decided.all():
@@ -75,23 +78,34 @@ def _has_room(ax: Axes, places: np.ndarray) -> bool:
     for side, axis in enumerate((ax.xaxis, ax.yaxis)):
         along = axis.get_transform().transform(np.unique(places[:, side]))
         span = np.ptp(along) if axis.get_scale() == "log" else np.ptp(axis.get_view_interval())
-        if np.diff(along).min(initial=math.inf) < span / _MOST_COUNTED_COLUMNS:
+        if np.diff(along).min(initial=math.inf) < span / _MOST_COUNTED[side]:
             return False
     return True
 
 
 def _draw_undecided(ax: Axes, boxes: np.ndarray, areas: np.ndarray, is_crowded: bool) -> None:
     """`boxes[i]` is ((least x, most x), (least y, most y))."""
-    style: dict[str, Any] = {"color": VERMILION, "alpha": 0.4 if is_crowded else 1, "rasterized": is_crowded}
+    # They stand a little to the left, so as not to hide the decided classes of the same place.
+    beside = ax.transData + ScaledTranslation(0 if is_crowded else -0.11, 0, ax.figure.dpi_scale_trans)
+    style: dict[str, Any] = {"color": VERMILION, "transform": beside, "rasterized": is_crowded, "zorder": 2}
+    style["linewidth"] = 0.4 if is_crowded else 1
     lowest = boxes[:, :, 0]
     for side, cap in enumerate("|_"):
         ends = lowest.copy()
         ends[:, side] = boxes[:, side, 1]
         is_open = ends[:, side] > lowest[:, side]
         segments = np.stack([lowest[is_open], ends[is_open]], axis=1)
-        ax.add_collection(LineCollection(list(segments), linewidth=0.5 if is_crowded else 1.2, zorder=2, **style))
-        ax.scatter(*ends[is_open].T, 8 if is_crowded else 70, marker=cap, zorder=4, gid="upper bounds", **style)
-    ax.scatter(*lowest.T, 1.3 * areas, marker="s", facecolor="none", zorder=4, gid="undecided", **style)
+        ax.add_collection(LineCollection(list(segments), alpha=0.15 if is_crowded else 0.45, **style), autolim=False)
+        ax.scatter(ends[is_open, 0], ends[is_open, 1], 6 if is_crowded else 40, marker=cap, gid="upper bounds", **style)
+    ax.scatter(
+        lowest[:, 0],
+        lowest[:, 1],
+        areas * (2 if is_crowded else 0.8),
+        marker="s",
+        facecolor="white",
+        gid="undecided",
+        **style,
+    )
 
 
 def _write_counts(ax: Axes, places: np.ndarray, weights: np.ndarray, colour: str, side: int) -> None:
@@ -99,5 +113,5 @@ def _write_counts(ax: Axes, places: np.ndarray, weights: np.ndarray, colour: str
     for (x, y), weight in zip(places.tolist(), weights.tolist(), strict=True):
         totals[x, y] += weight
     for place, total in totals.items():
-        offset: dict[str, Any] = {"xytext": (8, -8 * side), "textcoords": "offset points", "in_layout": False}
-        ax.annotate(f"{total:,}", place, va="center", size=TEXT_SIZE - 1, color=colour, zorder=5, **offset)
+        offset: dict[str, Any] = {"xytext": (0, -12 * side), "textcoords": "offset points", "in_layout": False}
+        ax.annotate(f"{total:,}", place, ha="center", va="center", size=TEXT_SIZE - 1, color=colour, **offset)

@@ -39,14 +39,10 @@ def _cell(window: Window, row: int, column: int, value: Any) -> Html:
         return tag("td", text, kind="one" if is_binary and value == 1 else "")
     # Where a cell allows several labels, its value does not say which one is shown.
     is_open = value is None or window.relation.examples == "probabilistic"
-    notes = (
-        f"{f'={clipped(label, _SHORT_NAME)}' * is_open} {window.tag(positions)}".strip()
-        for label, positions in labels.items()
-    )
-    note = "; ".join(filter(None, notes))
-    return tag(
-        "td", text, tag("sup", note) if note else "", kind="shown" + " negative" * (is_binary and 1 not in labels)
-    )
+    for label, positions in labels.items():
+        note = window.tag(positions)
+        text += f" →{clipped(label, _SHORT_NAME)}" * is_open + f" ({note})" * bool(note)
+    return tag("td", text, kind="shown" + " negative" * (is_binary and 1 not in labels))
 
 
 def aliases_table(relation: Relation, limit: int) -> Html:

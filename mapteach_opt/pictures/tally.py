@@ -13,6 +13,7 @@ from ..errors import InputError, unknown
 from ..files.output import PathLike
 from ..files.sweep_lines import Record, bounds_of, label_of, read_sweep
 from ..result import bounds_in_words
+from ..wording import qualifiers
 
 Bounds = tuple[float, float]
 # A class's size and quantities, each under its name.
@@ -81,6 +82,12 @@ class Tally:
         if spelt not in (*SIZES, *self.quantities):
             raise unknown("quantity or size of this sweep", name, [*self.quantities, *SIZES])
         return spelt
+
+    def described(self, name: str) -> str:
+        """With its mode and objective, where they are not the default."""
+        asked = (question for question in self.questions if question[0] == name)
+        variants = (qualifiers(mode, objective, bool(rules)) for _, mode, objective, _, *rules in asked)
+        return name + " or".join(dict.fromkeys(variants))
 
     def joint(self, *names: str) -> Counter[tuple[Bounds, ...]]:
         """How many classes have each combination of bounds, among those that have them all."""

@@ -15,18 +15,17 @@ from matplotlib.transforms import ScaledTranslation
 
 from ..result import Result
 from ..wording import headline
-from .canvas import BLUE, GREY, INK, ORANGE, TEXT_SIZE, axes_for, finish, inches, literally
+from .canvas import BLUE, GREY, INK, ORANGE, TEXT_SIZE, axes_for, finish, fit_figure, inches, literally
 from .window import Window, cell_in_words, clipped, window_on
 
 _ZERO, _ONE, _MISSING = "#f3f3f3", "#a9d3ee", "#9a9a9a"
-_NAME_LENGTH, _VALUE_LENGTH = 28, 10
+_NAME_LENGTH, _VALUE_LENGTH = 28, 14
 _EMPTY_SET: dict[str, Any] = {"marker": r"$\varnothing$", "color": INK, "markeredgewidth": 0, "linestyle": ""}
-_LEGEND_INCHES = 2.2
 
 
 def draw(result: Result, ax: Axes | None, max_concepts: int | None, max_points: int | None) -> Axes:
     in_words = result.examples == "categorical"
-    window = window_on(result, max_concepts or (40 if in_words else 64), max_points or (24 if in_words else 48))
+    window = window_on(result, max_concepts or (40 if in_words else 64), max_points or (16 if in_words else 64))
     relation, cells = window.relation, window.cells()
     concepts = [clipped(relation.concepts[row], _NAME_LENGTH) for row in window.rows]
     points = [clipped(relation.points[column], _NAME_LENGTH) for column in window.columns]
@@ -36,12 +35,9 @@ def draw(result: Result, ax: Axes | None, max_concepts: int | None, max_points: 
     height = float(np.clip(9 / max(len(concepts), len(points)), 0.17, 0.3))
     height = max(height, 0.24 * any(tags), 0.38 * any(len(tag) > 2 for tag in tags) * (not in_words))
     width = max(height, inches(words.values(), TEXT_SIZE - 1) + 0.1) if in_words else height
-    upright = inches(points) > width
-    ax = axes_for(
-        ax,
-        inches(concepts) + max(width * len(points) + _LEGEND_INCHES, inches([headline(result)], TEXT_SIZE + 2)) + 0.5,
-        max(height * len(concepts), 1.4) + (inches(points) if upright else 0.15) + 0.65 + 0.45 * bool(window.omission),
-    )
+    upright = inches(points) > 0.9 * width
+    size, is_own = (width * max(len(points), 1), height * len(concepts)), ax is None
+    ax = axes_for(ax, *size)
     _draw_cells(ax, window, cells, height / width)
     ax.set_yticks(range(len(concepts)), concepts, **literally(concepts))
     ax.set_xticks(range(len(points)), points, rotation=90 * upright, **literally(points))
@@ -53,7 +49,11 @@ def draw(result: Result, ax: Axes | None, max_concepts: int | None, max_points: 
     finish(ax, headline(result), legend, gap=0)
     if shown := ax.get_legend():
         # The column for the empty sample's sign lies between the two.
-        shown.set_bbox_to_anchor((len(points) - 0.5 + 0.3 / width, -0.5), ax.transData)
+        shown.set_bbox_to_anchor(
+            (ax.get_xlim()[1] + (0.3 if {} in window.marks.values() else 0.2) / width, -0.5), ax.transData
+        )
+    if is_own:
+        fit_figure(ax, *size)
     return ax
 
 
@@ -77,7 +77,7 @@ def _cell_legend(window: Window, cells: list[list[Any]]) -> list[Any]:
     one, zero = {"relation": ("consistent", "not consistent"), "probabilistic": ("probability 1", "probability 0")}.get(
         window.relation.examples, ("label 1", "label 0")
     )
-    legend = [Patch(color=_ONE, label=one), Patch(color=_ZERO, label=zero)]
+    legend = [Patch(color=_ONE, label=one), Patch(facecolor=_ZERO, edgecolor="#cccccc", linewidth=0.5, label=zero)]
     return legend + [Patch(color=_MISSING, label="missing")] * any(None in row for row in cells)
 
 

@@ -14,6 +14,7 @@ from ..classes.concept_class import ConceptClass
 from ..classes.examples import MISSING_LABEL
 from ..classes.modes import mode_named
 from ..classes.relation import Relation
+from ..files.json_fields import as_name
 from ..result import Result
 from ..wording import printable
 
@@ -39,7 +40,7 @@ class Window:
         if not isinstance(self.relation, ConceptClass):
             point_of = self.relation.point_of
             return [np.isin(self.columns, point_of[self.relation.row(row)]).astype(int).tolist() for row in self.rows]
-        values = self.relation.matrix[np.ix_(self.rows, np.array(self.columns, int))].tolist()
+        values = self.relation.matrix[np.ix_(np.array(self.rows), np.array(self.columns, int))].tolist()
         return [[None if value != value else value for value in row] for row in values]
 
     def tag(self, positions: list[int]) -> str:
@@ -66,7 +67,7 @@ def corner(relation: Relation, max_rows: int, max_columns: int) -> Window:
 def window_on(result: Result, max_rows: int, max_columns: int) -> Window:
     """Prefers the concepts whose whole sample fits, and always has one with a largest sample."""
     relation = result.relation
-    shattered = [relation.point_index[str(point)] for point in result.details.get("shattered", ())]
+    shattered = [relation.point_index[as_name(point)] for point in result.details.get("shattered", ())]
     candidates = _samples(result) if result.teacher is not None else _labellings(relation, shattered)
     offered = dict(islice(candidates, 20 * max_rows))
     used = dict.fromkeys(shattered)
@@ -98,7 +99,7 @@ def _samples(result: Result) -> Iterator[tuple[int, Marks]]:
     relation, teacher = result.relation, result.teacher
     assert teacher is not None
     taught = np.flatnonzero(teacher.taught)
-    largest = taught[teacher.sizes[taught].argmax(keepdims=True)] if len(taught) else ()
+    largest = [taught[teacher.sizes[taught].argmax()]] if len(taught) else []
     for row in map(int, chain(largest, taught)):
         marks: Marks = {}
         for position, index in enumerate(teacher.sample(row), 1):
