@@ -172,6 +172,12 @@ def test_the_recheck_catches_a_wrong_model(monkeypatch):
         mt.search(4, ["vc<=2", "rtd>=3"])
 
 
+def test_the_recheck_catches_a_wrong_teacher(monkeypatch):
+    monkeypatch.setattr(search_teachers.SomeTeacher, "_separate", lambda *_: None)
+    with pytest.raises(mt.CheckFailed):
+        mt.search(3, "nctd<=1", largest=True)
+
+
 @pytest.mark.parametrize(
     ("points", "where", "options", "message"),
     [

@@ -7,23 +7,20 @@ import math
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import partial
 from numbers import Integral, Real
-
-import numpy as np
 
 from ..backends.choice import Backend
 from ..classes.concept_class import ConceptClass
 from ..clock import Clock, OutOfTime
-from ..errors import CheckFailed, InputError, TooLarge
+from ..errors import InputError, TooLarge
 from ..job import Settings
 from ..result import Result, bounds_in_words
 from ..vocabulary import DEFAULT_TIME_LIMIT
-from .conditions import Condition, parse_condition
+from .conditions import parse_condition
 from .search_goal import Goal
 from .search_model import check_size
-from .search_space import Space, class_of
-from .search_teachers import solve_until
+from .search_recheck import recheck
+from .search_space import Space
 from .search_turns import Turns
 
 MAX_POINTS = 16
@@ -131,7 +128,11 @@ def search(
         found = None if turns.most_size else False
         outcome = replace(result, found=found, upper=turns.most_size, upper_by=turns.most_size_by)
         if len(turns.best):
-            outcome = _rechecked(outcome, turns.best, conditions, recheck_clock, backend)
+            try:
+                relation, results = recheck(turns.best, space, conditions, recheck_clock, backend)
+                outcome = replace(outcome, found=True, relation=relation, results=results)
+            except OutOfTime:
+                outcome = replace(outcome, note=f"a candidate of size {len(turns.best)} was not rechecked in time")
         return replace(outcome, refinements=turns.refinements, seconds=time.monotonic() - started)
 
     try:
@@ -152,30 +153,3 @@ def _check_arguments(points: int, time_limit: float | None) -> None:
         )
     if time_limit is not None and not (isinstance(time_limit, Real) and time_limit >= 0):
         raise InputError(f"the time limit is a number of seconds, not {time_limit!r}")
-
-
-def _rechecked(
-    outcome: SearchResult, concepts: np.ndarray, conditions: list[Condition], clock: Clock, backend: Backend
-) -> SearchResult:
-    """The outcome with this class, once `solve` has confirmed every condition."""
-    clock.announce("rechecking the class")
-    relation = class_of(concepts, outcome.points)
-    if outcome.cyclic and {*map(bytes, np.roll(relation.matrix, 1, axis=1))} != {*map(bytes, relation.matrix)}:
-        raise CheckFailed("the class that the search found is not closed under rotation")
-    results = []
-    try:
-        for quantity in dict.fromkeys(name for condition in conditions for name in condition.quantities):
-            about = [condition for condition in conditions if quantity in condition.terms]
-            results.append(solve_until(relation, quantity, partial(_decides, about), clock, backend))
-    except OutOfTime:
-        return replace(outcome, note=f"a candidate of {len(relation)} concepts could not be rechecked in time")
-    bounds = {result.quantity: (result.lower, result.upper) for result in results} | {"size": (len(relation),) * 2}
-    for condition in conditions:
-        if not condition.decide(bounds):
-            raise CheckFailed(f"the class that the search found breaks {condition}")
-    return replace(outcome, found=True, relation=relation, results=tuple(results))
-
-
-def _decides(conditions: list[Condition], result: Result) -> bool:
-    bounds = {result.quantity: (result.lower, result.upper)}
-    return all(condition.decide(bounds) is not None for condition in conditions)

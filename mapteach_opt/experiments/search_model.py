@@ -27,7 +27,7 @@ from ..clock import Clock
 from ..errors import TooLarge
 from ..limits import MAX_MODEL_ENTRIES
 from .search_goal import Goal
-from .search_space import Space
+from .search_space import Candidate, Space
 from .search_teachers import NoTeacher, SomeTeacher
 
 _GROUP = 16
@@ -61,7 +61,7 @@ def _group_size(variables: int) -> int:
 
 
 class ClassModel:
-    """After `attempt` or `count` returns True, `concepts` is a class that meets the goal.
+    """After `attempt` or `count` returns True, `candidate` is a class that meets the goal.
 
     A model that `only_finds` is never asked for a proof. It keeps its symmetric solutions, which makes one
     easier to hit, and has no `count`.
@@ -69,7 +69,7 @@ class ClassModel:
 
     def __init__(self, goal: Goal, space: Space, clock: Clock, backend: Backend, only_finds: bool = False) -> None:
         self.space, self.refinements = space, 0
-        self.concepts = np.zeros(0, np.int64)
+        self.candidate = Candidate()
         self.most_size = goal.most_size()[0]
         self._goal, self._backend, self._least_size = goal, backend, 1
         self._formula = Formula(clock, backend.seed, keep=goal.needs_counting and not only_finds)
@@ -81,12 +81,11 @@ class ClassModel:
         if goal.least_td_min:
             self._forbid_teaching_sets(self._holds, goal.least_td_min - 1)
         cores = {level: self._core(level) for level in goal.core_levels()}
-        self._teachers: list[SomeTeacher | NoTeacher] = []
-        if goal.limits_nctd:
-            self._teachers.append(SomeTeacher(self._formula, space, self._holds, goal.most_nctd))
+        self._teacher = SomeTeacher(self._formula, space, self._holds, goal.most_nctd) if goal.limits_nctd else None
+        self._refiners: list[SomeTeacher | NoTeacher] = [self._teacher] if self._teacher else []
         if goal.least_nctd:
             core = cores.get(goal.least_nctd, self._holds)
-            self._teachers.append(NoTeacher(self._formula, space, core, goal.least_nctd - 1, clock, backend))
+            self._refiners.append(NoTeacher(self._formula, space, core, goal.least_nctd - 1, clock, backend))
         self.require_size(goal.least_size)
         if not only_finds:
             self._break_symmetry()
@@ -174,10 +173,11 @@ class ClassModel:
             self._formula.at_least(self._size_terms(), size, self.most_size if self._goal.largest else size)
 
     def _accepts(self, values: np.ndarray) -> bool:
-        if any(teachers.refine(values) for teachers in self._teachers):
+        if any(refiner.refine(values) for refiner in self._refiners):
             self.refinements += 1
             return False
-        self.concepts = np.flatnonzero(values[self._holds])
+        shown = self._teacher.shown(values) if self._teacher else None
+        self.candidate = Candidate(np.flatnonzero(values[self._holds]), shown)
         return True
 
     @property

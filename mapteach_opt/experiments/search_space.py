@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import combinations
 
 import numpy as np
@@ -17,6 +18,17 @@ def bits_of(concepts: np.ndarray, points: int) -> np.ndarray:
 
 def class_of(concepts: np.ndarray, points: int) -> ConceptClass:
     return ConceptClass(bits_of(concepts, points))
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A class's concepts and, where the search has a no-clash teacher for it, the points shown for each."""
+
+    concepts: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
+    shown: np.ndarray | None = None
+
+    def __len__(self) -> int:
+        return len(self.concepts)
 
 
 class Space:

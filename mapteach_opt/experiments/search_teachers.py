@@ -3,38 +3,20 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
 from ..backends.choice import Backend
 from ..backends.sat import Formula
-from ..classes.relation import Relation
 from ..classes.teacher import PAD
 from ..clock import Clock
-from ..result import Result
-from ..solving import solve
+from .search_recheck import solve_until
 from .search_space import Space, class_of
 
 # On more points than this, pairs that are not near get their clause only once they clash.
 _POINTS_WITH_ALL_PAIRS = 8
 _NEAR = 2
 _CONCEPTS_ADDED = 256
-_FIRST_SECONDS = 1.0
-
-
-def solve_until(
-    relation: Relation, quantity: str, is_enough: Callable[[Result], bool], clock: Clock, backend: Backend
-) -> Result:
-    """Solve with growing time limits, since bounds often settle a condition long before they meet."""
-    seconds = _FIRST_SECONDS
-    while True:
-        clock.check()
-        limit = min(seconds, clock.remaining)
-        result = solve(relation, quantity, time_limit=limit, seed=backend.seed, threads=backend.thread_limit)
-        if is_enough(result):
-            return result
-        seconds *= 4
 
 
 def _clashes(concept: int, shown: int, others: np.ndarray, theirs: np.ndarray) -> np.ndarray:
@@ -71,9 +53,12 @@ class SomeTeacher:
         shown = [self._rows[concept][point] for concept in (first, second) for point in differing]
         self._formula.add([-int(self._holds[first]), -int(self._holds[second]), *shown])
 
+    def shown(self, values: np.ndarray) -> np.ndarray:
+        """The set of points shown for each concept of the class."""
+        return values[self._shows[values[self._holds]]] @ (1 << np.arange(self._points))
+
     def refine(self, values: np.ndarray) -> bool:
-        concepts = np.flatnonzero(values[self._holds])
-        shown = values[self._shows[concepts]] @ (1 << np.arange(self._points))
+        concepts, shown = np.flatnonzero(values[self._holds]), self.shown(values)
         before = self._formula.entries
         for position, concept in enumerate(concepts.tolist()):
             for other in _clashes(concept, shown[position], concepts[:position], shown[:position]).tolist():

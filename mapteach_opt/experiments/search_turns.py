@@ -7,13 +7,11 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
-
 from ..backends.choice import Backend
 from ..clock import Clock, OutOfTime
 from .search_goal import Goal
 from .search_model import ClassModel
-from .search_space import Space
+from .search_space import Candidate, Space
 
 _FIRST_CONFLICTS = 10_000
 _MOST_CONFLICTS = 1_000_000
@@ -29,7 +27,7 @@ class Turns:
     """
 
     def __init__(self, goal: Goal, space: Space, clock: Clock, backend: Backend) -> None:
-        self.best = np.zeros(0, np.int64)
+        self.best = Candidate()
         self.most_size, self.most_size_by = goal.most_size()
         self._goal, self._space, self._clock = goal, space, clock
         self._model: Callable[..., ClassModel] = partial(ClassModel, goal, clock=clock, backend=backend)
@@ -86,8 +84,8 @@ class Turns:
             self._record(whole, whole.count(self._clock.at_most(seconds)))
 
     def _record(self, model: ClassModel, verdict: bool | None) -> None:
-        if verdict and len(model.concepts) > len(self.best):
-            self.best = model.concepts
+        if verdict and len(model.candidate) > len(self.best):
+            self.best = model.candidate
         if model.space is self._space:
             # The model holds only the classes that are larger than the best.
             most = max(len(self.best), 0 if verdict is False else model.most_size)
@@ -105,7 +103,7 @@ class Turns:
             if self._finished or not share.remaining:
                 return
             self._announce("growing a class")
-            fits = leader in whole.concepts or whole.attempt(_GREEDY_CONFLICTS, [*chosen, held])
+            fits = leader in whole.candidate.concepts or whole.attempt(_GREEDY_CONFLICTS, [*chosen, held])
             self._record(whole, True)
             if fits:
                 chosen.append(held)
