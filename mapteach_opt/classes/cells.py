@@ -128,6 +128,8 @@ def _stacked(rows: list[Any]) -> np.ndarray:
     rows = [[{"0": 0, "1": 1}.get(cell, cell) for cell in row] if isinstance(row, str) else row for row in rows]
     with suppress(TypeError, ValueError):  # anything but small whole numbers takes the slower way below
         return np.frombuffer(b"".join(map(bytes, rows)), np.uint8).reshape(len(rows), width)
+    if all(isinstance(cell, str) and cell in ("0", "1") for row in rows for cell in row):
+        return _stacked(["".join(row) for row in rows])
     values = np.empty((len(rows), width), object)
     for index, row in enumerate(rows):
         try:

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from ..errors import InputError
 from .output import PathLike
 from .text import decoded, numbered_lines, read_bytes, shown
-from .words import Kind, kind_of
+from .words import Kind, is_bit_string, kind_of
 
 Row = tuple[int, list[str]]
 
@@ -20,7 +20,8 @@ SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": 
 SAMPLE_ROWS = 100
 _LONGEST_CELL = 2**31 - 1  # a row of bits is one cell
 ZIP_MAGIC = b"PK\x03\x04"
-_COMMENT = re.compile(r"""\s*(?:(?:\#+|%+|//)(?:[ ]|$)|"(?:\#+|%+|//)[ ].*"[,;\t]*$|sep=.$)""")
+# A spreadsheet puts quotes around a comment that holds the separator, and pads it with empty cells.
+_COMMENT = re.compile(r"""\s*(?:(?:#+|%+|//)(?: |$)|"(?:#+|%+|//) [^",;]*(?:"|[,;][^"]*"[,;\t]*)$|sep=.$)""")
 _QUOTED = re.compile(r'"[^"]*"')
 
 
@@ -136,7 +137,7 @@ def _is_title(row: Row, below: list[Row], width: int) -> bool:
     if kind_of(filled[0]) != Kind.TEXT:
         return False
     words = [len(others) >= width - 1 and _all_text(others[1:]) for _, others in below]
-    header_below = any(words[:10]) and not words[-1]
+    header_below = any(words[:10]) and sum(words) <= 3 and not words[-1]
     if header_below and (len(filled) < max(2, width - 1) or len(cells) > width or below[0][0] > line + 1):
         return True
     if len(cells) == width:
@@ -145,5 +146,8 @@ def _is_title(row: Row, below: list[Row], width: int) -> bool:
         return filled == cells[:1] and has_values and (width > 2 or (width == 2 and below[0][0] > line + 1))
     if not any(cells[width:]) and len(filled) >= max(2, width - 1):
         return False  # a header without a corner, or with a separator at its end
-    values = sum(kind_of(cell) <= Kind.BLANK for cell in filled[1:])
-    return 2 * values < len(filled) or (len(filled) == 2 and width > 3)
+    # A row with a cell too few, or with a separator in its name, is a fault to report and no title.
+    values = [kind_of(cell) != Kind.TEXT or is_bit_string(cell) for cell in filled]
+    if width == 1:
+        return not is_bit_string(filled[-1]) or len(filled) > 2
+    return 2 * sum(values) < len(filled) and not all(values[1 - width :])

@@ -11,8 +11,8 @@ from .spreadsheet import from_text
 
 RELATION_HEADER = ["concept", "observation"]
 _HEADERS = (
-    "concept observation, object attribute, source target, from to, src dst, node1 node2, vertex1 vertex2, "
-    "fromnodeid tonodeid, start end, head tail, tail head"
+    "concept observation, observation concept, object attribute, source target, from to, src dst, "
+    "node1 node2, vertex1 vertex2, fromnodeid tonodeid, start end, head tail, tail head"
 )
 
 
@@ -40,21 +40,42 @@ def read_pairs(sheet: Sheet, reading: Reading) -> list[tuple[str, str]]:
     if not rows:
         raise reading.error("holds no edges")
     rows = _below_titles(rows, reading)
-    has_header = _has_header(rows, reading) if reading.header is None else reading.header
+    # A spreadsheet's table need not begin in its first column.
+    margin = min(next(column for column, cell in enumerate(cells) if cell) for _, cells in rows)
+    has_header = reading.header
+    if has_header is None:
+        has_header = _has_header([(line, cells[margin:]) for line, cells in rows], reading)
     reading.notes.append(f"header on line {rows[0][0]}" if has_header else "no header")
     width = max(len(cells) for _, cells in rows)
     headings = rows[0][1] + [""] * width if has_header else None
     dropped = reading.dropped(range(width), headings)
     reading.note_dropped(dropped, headings)
+    # The header says which way round the pairs are.
+    step = -1 if headings and headings[margin].lower().startswith("observation") and margin not in dropped else 1
+    if reading.graph and not reading.format and not dropped and _is_square(rows):
+        raise reading.error(
+            "could be an adjacency matrix or a list of edges; say which with --format table or --format edges"
+        )
     pairs = []
     for line, cells in rows[has_header:]:
-        kept = [(column, cell) for column, cell in enumerate(cells) if column not in dropped]
+        kept = [(column, cell) for column, cell in enumerate(cells) if column >= margin and column not in dropped]
         if extra := [f"--drop {column + 1}" for column, cell in kept[2:] if cell]:
             advice = f"to ignore the rest, such as a weight, add {' '.join(extra)}" if len(extra) < 4 else ""
             raise reading.error(f"has {len(kept)} cells, but an edge has 2; {advice or 'list one edge a line'}", line)
-        one, other = [*(from_text(cell) for _, cell in kept), "", ""][:2]
+        if len(cells) == 1 and sheet.separator not in (" ", None):
+            raise reading.error(f"has no pair; write a name that stands alone as {cells[0] + sheet.separator!r}", line)
+        one, other = [*(from_text(cell) for _, cell in kept), "", ""][:2][::step]
         pairs.append((one, other))
+    if alone := sum(not all(pair) for pair in pairs):
+        reading.notes.append(f"{counted(alone, 'name')} standing alone")
+    reading.note_lookalikes(dict.fromkeys(name for pair in pairs for name in pair))
     return pairs
+
+
+def _is_square(rows: list[Row]) -> bool:
+    last = rows[-1][1]
+    width = len(last) if len(last) > 1 else len(last[0])
+    return width >= max(3, len(rows) - 1) and set("".join(last[len(last) > 1 :])) <= {"0", "1"}
 
 
 def _without_attributes(cells: list[str]) -> list[str]:
@@ -63,7 +84,8 @@ def _without_attributes(cells: list[str]) -> list[str]:
 
 
 def _is_known_header(cells: list[str]) -> bool:
-    return " ".join(cell.lower().removesuffix("s") for cell in cells[:2]) in _HEADERS.split(", ")
+    words = [cell.lower().removesuffix("s") for cell in cells if cell]
+    return " ".join(words[:2]) in _HEADERS.split(", ")
 
 
 def _below_titles(rows: list[Row], reading: Reading) -> list[Row]:

@@ -20,13 +20,15 @@ SYNONYMS = {
     "g6": "graph6",
 }
 _BY_CONTENT = {
-    "cxt": re.compile(rb"B[ \t]*[\r\n]+(?:.*[\r\n]+)?\d+\s+\d+[ \t]*[\r\n]"),
-    "gr": re.compile(rb"(?:c\b[^\r\n]*[\r\n]+)*p +[a-z]+ +\d+ +\d+[ \t]*(?:[\r\n]|\Z)"),
+    "cxt": re.compile(rb"B *\n+(?:.+\n+)?\d+ *\n\d+ *\n"),
+    "gr": re.compile(rb"(?:c\b.*\n+)*p +[a-z]+ +\d+ +\d+[ \t]*(?:\n|\Z)"),
     "graph6": re.compile(rb">>graph6<<"),
     "json": re.compile(rb'\{\s*"[^\n]*?"\s*:|\[\s*[\[{"]'),
     "sets": re.compile(rb"(?:#[^\n]*\n\s*)*(?:[^\n:,;]+: *)?\{"),
 }
-_RELATION_HEADER = re.compile(rb'(?im)^[ ,;]*"?concepts?"?[ ,;\t|]+"?observations?"?[ ,;\t|]*\r?$')
+_RELATION_HEADER = re.compile(
+    rb'(?im)^\W{0,9}(?:concepts?[ ",;\t|]+observations?|observations?[ ",;\t|]+concepts?)[ ",;\t|]*$'
+)
 _ONLY_BITS = re.compile(rb"[01,;\s]*")
 _REPEATED_BIT = re.compile(rb"(?m)\b([01])\b[^\n]*\b\1\b|^0[01]")
 
@@ -46,6 +48,7 @@ def format_of(start: bytes, reading: Reading) -> str:
     if start.startswith(b"\xd0\xcf\x11\xe0") or ending in ("ods", "npz", "zip"):
         raise reading.error("this kind of file is not read; save it as .csv, .xlsx or .npy")
     start = b"" if start.startswith(ZIP_MAGIC) else start[:4096].removeprefix(b"\xef\xbb\xbf").lstrip()
+    start = start.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if ending == "dat" and _ONLY_BITS.fullmatch(start) and _REPEATED_BIT.search(start):
         return "table"
     if named in FORMATS and named != "table":

@@ -1,9 +1,10 @@
-"""Classes from graphs stored as edge lists, in PACE's .gr format or in graph6."""
+"""Classes from graphs stored as edge lists or adjacency matrices, in PACE's .gr format or in graph6."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,10 +14,11 @@ from ..classes.relation import counted
 from .delimited import Sheet, is_comment
 from .edges import read_pairs
 from .reading import Reading
+from .tables import table_cells
 from .text import numbered_lines, quoted
 from .words import whole_or_text
 
-GRAPH6_LINE = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:>>graph6<<)?([?-~]*)\s*")
+GRAPH6_LINE = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?:>>graph6<<)?([?-~]*+)\s*")
 _CLASSES = {"balls": "balls", "closed": "closed neighbourhoods", "open": "open neighbourhoods"}
 
 
@@ -45,6 +47,18 @@ def read_edge_graph(sheet: Sheet, reading: Reading) -> ConceptClass:
     reading.named(check_graph_size, len(position))
     edges = [(position[one], position[other]) for one, other in pairs if one and other]
     return _graph_class(list(map(whole_or_text, position)), edges, reading)
+
+
+def read_adjacency(sheet: Sheet, reading: Reading) -> ConceptClass:
+    """A square 0/1 table, in which a row marks the vertices that its own has an edge to."""
+    values, rows, columns = table_cells(sheet, replace(reading, examples=None, missing=None))
+    if values.shape[0] != values.shape[1] or (rows and columns and rows != columns):
+        raise reading.error("an adjacency matrix needs the same vertices, in the same order, in its rows and columns")
+    kind = reading.graph or ""
+    reading.notes.append(f"the {_CLASSES[kind]} of this adjacency matrix")
+    neighbours = [np.flatnonzero(row).tolist() for row in (values.T if reading.transpose else values)]
+    vertices = rows or columns or range(len(values))
+    return reading.named(from_neighbours, vertices, neighbours, kind, reading.examples or "labelled")
 
 
 def read_gr(data: bytes, reading: Reading) -> ConceptClass:

@@ -82,7 +82,7 @@ def read_grid(sheet: Sheet, reading: Reading) -> Grid:
     codes, lines = array("i"), array("q")
     for line, cells in itertools.chain(head, () if plain else rows):
         if len(cells) < width or any(cells[width:]):
-            raise reading.error(_ragged(cells, width, model, sheet), line)
+            raise reading.error(_ragged(line, cells, width, model, sheet), line)
         codes.extend(map(vocabulary.__getitem__, cells[:width]))
         lines.append(line)
     table, numbers = np.frombuffer(codes, np.intc).reshape(-1, width), np.frombuffer(lines, np.int64)
@@ -110,11 +110,12 @@ def _has_marks(rows: list[Row]) -> bool:
     return not any(kind_of(cell) in (Kind.ZERO, Kind.NUMBER) for _, cells in rows for cell in cells)
 
 
-def _ragged(cells: list[str], width: int, model: int, sheet: Sheet) -> str:
+def _ragged(line: int, cells: list[str], width: int, model: int, sheet: Sheet) -> str:
     names = "put quotes around a name that holds the separator; " if len(cells) > width else ""
+    title = "begin a title with '# '; " if line < model else ""
     return (
         f"has {counted(len(cells), 'cell')}, but line {model} has {width} ({sheet.layout}); "
-        f"{names}if each line lists a concept's points, use --format sets"
+        f"{names}{title}if each line lists a concept's points, use --format sets"
     )
 
 

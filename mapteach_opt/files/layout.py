@@ -23,7 +23,7 @@ def header_and_names(grid: Grid, columns: Sequence[int], reading: Reading) -> tu
     if grid.cornerless and not reading.header:
         top = [column[0] for column in sample[cornerless:]]
         above_cells = cornerless and all(map(_is_value, sample[0][1:])) and not _all_differ(sample[0][1:], least=3)
-        if reading.header is False or above_cells or not _are_names(top):
+        if reading.header is False or above_cells or not are_names(top):
             raise reading.error(
                 f"has {grid.codes.shape[1] - 1} cells, but line {grid.lines[1]} has {grid.codes.shape[1]}; "
                 "use --header if it is a header with nothing above the names, or begin a title with '# '",
@@ -62,7 +62,7 @@ def _are_letters(cells: list[str]) -> bool:
     return single and len(letters) == len(cells) >= 2 and letters not in ({"y", "n"}, {"t", "f"})
 
 
-def _are_names(cells: list[str]) -> bool:
+def are_names(cells: list[str]) -> bool:
     """Whether text outnumbers the cells that spell 0 or 1."""
     bits = sum(kind_of(cell) < Kind.BLANK or is_bit_string(cell) for cell in cells)
     return sum(not _is_value(cell) for cell in cells) > bits or _are_letters(cells)
@@ -73,13 +73,13 @@ def _has_header(sample: list[list[str]], categorical: bool) -> bool | None:
     first = sample[0][1:]
     if _CORNER.fullmatch(top[0]):
         return True
-    if not top[0] and first and all(first) and _counts_up(top[1:]) and (_counts_up(first) or _are_names(first)):
+    if not top[0] and first and all(first) and _counts_up(top[1:]) and (_counts_up(first) or are_names(first)):
         return True
     if not first:
-        return _are_names(top[1:] or top) and (not categorical or None)
+        return are_names(top[1:] or top) and (not categorical or None)
     # Only a column of values shows whether the cell above it is of another sort.
     above_values = [column[0] for column in sample if 2 * sum(map(_is_value, column[1:])) > len(first)]
-    if _are_names(above_values):
+    if are_names(above_values):
         return True
     if not all(map(_is_value, above_values)):
         return None
@@ -100,8 +100,8 @@ def _has_names(corner: str | None, cells: list[str], categorical: bool) -> bool 
     if corner and _CORNER.fullmatch(corner):
         return _all_differ(cells) or any(kind_of(cell) >= Kind.NUMBER for cell in cells)
     if not categorical:
-        return _are_names(cells)
+        return are_names(cells)
     different = len(set(cells)) / max(1, len(cells))
-    if _are_names(cells) and different > 0.5:
+    if are_names(cells) and different > 0.5:
         return True if different >= 0.9 and len(cells) >= 20 else None
     return None if len(cells) > 3 and _counts_up(cells) else False

@@ -19,7 +19,7 @@ from .cxt import read_cxt
 from .delimited import Sheet
 from .edges import read_relation
 from .formats import FORMATS, SYNONYMS, format_of
-from .graph_files import read_edge_graph, read_gr, read_graph6
+from .graph_files import read_adjacency, read_edge_graph, read_gr, read_graph6
 from .json_classes import read_json
 from .output import PathLike
 from .reading import Reading
@@ -131,9 +131,9 @@ def _read(format: str, data: bytes, reading: Reading) -> Relation:
         return (read_edge_graph if reading.graph else read_relation)(
             Sheet(reading.path, data, reading.encoding), reading
         )
-    reading.refuse(f"the format {format}; give the graph as edges, gr or graph6", "graph")
     if format == "table":
-        return read_table(Sheet(reading.path, data, reading.encoding), reading)
+        return (read_adjacency if reading.graph else read_table)(Sheet(reading.path, data, reading.encoding), reading)
+    reading.refuse(f"the format {format}; give the graph as edges, gr, graph6 or table", "graph")
     return {"sets": read_sets, "cxt": read_cxt, "npy": read_array, "json": read_json}[format](data, reading)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -92,6 +93,15 @@ class Reading:
     def note_dropped(self, columns: Iterable[int], headings: Sequence[Hashable] | None) -> None:
         if listed := [column_called(column, headings) for column in columns]:
             self.notes.append(f"without {', '.join(listed)}")
+
+    def note_lookalikes(self, names: Iterable[str]) -> None:
+        """Names that differ only in case, accents' encoding or a final full stop are often one name, mistyped."""
+        first: dict[str, str] = {}
+        for name in names:
+            twin = first.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)
+            if twin != name:
+                self.notes.append(f"{quoted(twin)} and {quoted(name)} as different names")
+                return
 
     def as_class(self, values: np.ndarray, concepts: Any, points: Any) -> ConceptClass:
         if self.transpose:

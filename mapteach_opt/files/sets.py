@@ -44,6 +44,7 @@ def read_sets(data: bytes, reading: Reading) -> ConceptClass:
     if blank := sum(not line for _, line in every[lines[0][0] : lines[-1][0]]):
         reading.notes.append(f"{counted(blank, 'empty line')} skipped (the empty set is written {{}})")
     points = {member: whole_or_text(member) for members in sets for member in members}
+    reading.note_lookalikes(points)
     table, names = reading.named(from_sets, [[points[member] for member in members] for members in sets])
     return reading.as_class_after_dropping(table, concepts or None, names)
 

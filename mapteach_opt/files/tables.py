@@ -7,10 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from ..classes.concept_class import ConceptClass
+from ..classes.relation import counted
 from ..limits import check_class_size
 from .delimited import SAMPLE_ROWS, Sheet
 from .grid import EMPTY, Grid, grid_of_characters, read_grid
-from .layout import header_and_names
+from .layout import are_names, header_and_names
 from .reading import Reading, places
 from .spreadsheet import from_text
 from .values import Body, values_of
@@ -18,6 +19,11 @@ from .words import Kind, is_bit_string, kind_of
 
 
 def read_table(sheet: Sheet, reading: Reading) -> ConceptClass:
+    return reading.as_class(*table_cells(sheet, reading))
+
+
+def table_cells(sheet: Sheet, reading: Reading) -> tuple[np.ndarray, list[str] | None, list[str] | None]:
+    """The values, and the names of the rows and of the columns."""
     reading.notes.append(f"a table {sheet.layout}")
     grid = read_grid(sheet, reading)
     columns = _columns_in_use(grid)
@@ -32,6 +38,10 @@ def read_table(sheet: Sheet, reading: Reading) -> ConceptClass:
     kept = [column for column in columns if column not in dropped]
     if kept and kept != deciding:
         _, has_names = header_and_names(grid, kept, replace(reading, header=has_header))
+    if has_header and not has_names and reading.names is None:
+        titled = [column for column in kept[1:] if _is_name_column(grid, column)]
+        if len(titled) == 1:
+            has_names, kept = True, titled + [column for column in kept if column not in titled]
     if len(kept) <= has_names:
         raise reading.error("no column of cells is left")
     if len(grid.codes) <= has_header:
@@ -39,6 +49,8 @@ def read_table(sheet: Sheet, reading: Reading) -> ConceptClass:
     reading.notes.append(f"header on line {grid.lines[0]}" if has_header else "no header")
     reading.notes.append(f"names in column {kept[0] + 1}" if has_names else "no names")
     reading.note_dropped(dropped, headings)
+    if gaps := columns[-1] - columns[0] + 1 - len(columns):
+        reading.notes.append(f"{counted(gaps, 'empty column')} skipped")
 
     rows, concepts = grid.codes[has_header:], None
     if has_names:
@@ -50,7 +62,7 @@ def read_table(sheet: Sheet, reading: Reading) -> ConceptClass:
     if _holds_bit_strings(body, reading):
         body = _split_into_bits(body, reading)
         points = points[0].split() if points and len(points[0].split()) == len(body.columns) else None
-    return reading.as_class(values_of(body, reading), concepts, points)
+    return values_of(body, reading), concepts, points
 
 
 def _columns_in_use(grid: Grid) -> list[int]:
@@ -62,6 +74,12 @@ def _columns_in_use(grid: Grid) -> list[int]:
         if not headed and not kinds & {Kind.ZERO, Kind.BLANK, Kind.NUMBER} and kinds & {Kind.ONE, Kind.MARK}:
             empty = []
     return np.delete(np.arange(grid.codes.shape[1]), empty).tolist()
+
+
+def _is_name_column(grid: Grid, column: int) -> bool:
+    if grid.words[grid.codes[0, column]].lower() not in ("name", "concept"):
+        return False
+    return are_names(grid.texts(grid.codes[1:SAMPLE_ROWS, column]))
 
 
 def _holds_bit_strings(body: Body, reading: Reading) -> bool:

@@ -52,6 +52,7 @@ def values_of(body: Body, reading: Reading) -> np.ndarray:
     meanings: dict[int, Any]
     if reading.examples == "categorical":
         meanings = {code: _category(words[code], kind) for code, kind in kinds.items()}
+        reading.note_lookalikes(meaning for meaning in meanings.values() if isinstance(meaning, str))
     elif reading.examples == "probabilistic":
         meanings = {code: _probability(words[code], kind) for code, kind in kinds.items()}
     else:

@@ -17,8 +17,8 @@ class Kind(IntEnum):
 
 
 _SPELLINGS = {
-    Kind.ZERO: "false f no n ✗ ✘ ☐",
-    Kind.ONE: "true t yes y",
+    Kind.ZERO: "0 false f no n ✗ ✘ ☐",
+    Kind.ONE: "1 true t yes y",
     Kind.MARK: "x × ✓ ✔ ☑ * • ● +",
     Kind.BLANK: ". - − – -1 -1.0 −1",
     Kind.MISSING: "? na n/a #n/a nan null <na>",

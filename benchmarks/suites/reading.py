@@ -1,0 +1,58 @@
+"""Loading large tables. The answer is the number of concepts."""
+
+from __future__ import annotations
+
+import atexit
+import shutil
+import tempfile
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+
+import mapteach_opt as mt
+
+from ..baselines.reading import loadtxt
+from ..cases import Case, Suite
+
+_POINTS = 64
+_BLOCK = 10_000
+
+
+@cache
+def table_file(rows: int, separator: str, line_end: str, named: bool) -> Path:
+    """Random rows, written in blocks so that the peak memory is the reader's."""
+    folder = tempfile.mkdtemp()
+    atexit.register(shutil.rmtree, folder)
+    path, rng = Path(folder, "table.csv"), np.random.default_rng(0)
+    with open(path, "w", newline=line_end) as file:
+        if named:
+            print("name", *(f"x{point}" for point in range(_POINTS)), sep=separator, file=file)
+        for start in range(0, rows, _BLOCK):
+            text = np.full((min(_BLOCK, rows - start), 2 * _POINTS - 1), ord(separator), np.uint8)
+            text[:, ::2] = rng.integers(ord("0"), ord("2"), (len(text), _POINTS))
+            for number, row in enumerate(text, start):
+                file.write(f"c{number}{separator}" * named + row.tobytes().decode() + "\n")
+    return path
+
+
+def _case(name: str, rows: int, separator: str = ",", line_end: str = "\n", named: bool = False) -> Case:
+    return Case(
+        f"{rows:,} × {_POINTS}, {name}",
+        partial(table_file, rows, separator, line_end, named),
+        lambda path: len(mt.load(path)),
+        {"numpy.loadtxt": partial(loadtxt, separator=separator, named=named, points=_POINTS)},
+        limit=30,
+    )
+
+
+SUITE = Suite(
+    "Reading tables",
+    "a 1,000,000 × 64 CSV loads in at most the time of numpy.loadtxt, within 2 GB",
+    [
+        _case("commas", 100_000),
+        _case("commas", 1_000_000),
+        _case("spaces and CRLF", 1_000_000, " ", "\r\n"),
+        _case("header and names", 1_000_000, named=True),
+    ],
+)
