@@ -121,6 +121,13 @@ def test_no_inequality_is_used_outside_its_scope():
     assert used > 20
 
 
+def test_a_profile_with_shared_bounds_is_never_refuted():
+    rng = random.Random(4)
+    for mode in brute_force.MODES * 3:
+        results = mt.profile(small_class(rng, 16, 5), mode=mode)
+        assert mt.verify(results, resolve=True), results
+
+
 @pytest.mark.parametrize("method", ["combinatorial", "cpsat", "milp"])
 def test_every_method_stores_a_result_that_stands(method):
     rng = random.Random(method)

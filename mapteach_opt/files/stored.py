@@ -51,7 +51,10 @@ def results_from(document: Any) -> tuple[Relation, list[Result]]:
 
 
 def read_document(path: PathLike) -> Any:
-    return parse_json(shown(path), read_text(path))
+    text = read_text(path)
+    if not text.lstrip().startswith(("{", "[")):
+        raise InputError(f"{shown(path)}: is not JSON, so it is no stored result; `mapteach solve -o FILE` writes one")
+    return parse_json(shown(path), text)
 
 
 @contextlib.contextmanager
