@@ -15,6 +15,8 @@ from .quantities import QUANTITIES
 from .result import Result, Stopped
 from .vocabulary import DEFAULT_SOLVER, DEFAULT_TIME_LIMIT
 
+_OPENING_SECONDS = 0.5
+
 
 def solve(
     relation: Relation,
@@ -70,7 +72,7 @@ def run_jobs(
     schedule = _Schedule(named or list(QUANTITIES), bool(named), independent)
     schedule.plan(relation, methods, settings, clock)
     try:
-        schedule.work(clock)
+        schedule.work(relation, clock)
     except KeyboardInterrupt:
         raise Stopped(schedule.results()) from None
     return schedule.results()
@@ -102,27 +104,54 @@ class _Schedule:
         if not self._jobs[name] and (self._all_required or not any(self._jobs.values())):
             raise refusal
 
-    def work(self, clock: Clock) -> None:
+    def _waiting(self) -> list[tuple[str, Job]]:
+        """`td` goes first: it may need no more than a moment, but is not given an opening turn."""
+        waiting = [(name, job) for name, jobs in self._jobs.items() for job in jobs if not job.finished]
+        return sorted(waiting, key=lambda named: named[1].problem.quantity != "td")
+
+    def work(self, relation: Relation, clock: Clock) -> None:
+        """Jobs that share bounds each get a short opening turn, which is all that the cheap ones need."""
+        sharers = [(name, job) for name, job in self._waiting() if job.method == "auto" and job.problem.is_plain]
+        if self._independent or len(sharers) < 2:
+            self._divide(clock, lambda: None)
+            return
+        from .sharing import Sharing
+
+        opening = min(_OPENING_SECONDS, clock.remaining / (4 * len(sharers)))
+        for name, job in sharers:
+            # A short turn could settle the value of `td`, and so finish it, without its smallest sets.
+            if job.problem.quantity != "td":
+                self._give_turn(name, job, min(opening, clock.remaining))
+        sharing = Sharing(relation, (job for _, job in sharers))
+        self._divide(clock, lambda: sharing.exchange(clock))
+        sharing.exchange(clock, last=True)
+
+    def _divide(self, clock: Clock, after_turn: Callable[[], None]) -> None:
         """Each job gets an even share of the time left. Those that need more then share what is over."""
         granted: dict[Job, float] = {}
-        while waiting := [(name, job) for name, jobs in self._jobs.items() for job in jobs if not job.finished]:
+        while waiting := self._waiting():
             if clock.remaining / len(waiting) <= min(granted.get(job, -math.inf) for _, job in waiting):
                 return
             for position, (name, job) in enumerate(waiting):
-                granted[job] = clock.remaining / (len(waiting) - position)
-                try:
-                    job.work(granted[job])
-                except Unsupported as refusal:
-                    self._jobs[name].remove(job)
-                    self._raise_if_unanswered(name, refusal)
-                except TooLarge as refusal:
-                    if job.method != "auto" and not self._independent:
-                        raise
-                    job.give_up(note=f"{job.method} stopped at its bounds: {refusal}")
-                except (CheckFailed, SolverError) as fault:
-                    if not self._independent:
-                        raise
-                    job.give_up(fault=str(fault))
+                if not job.finished:
+                    granted[job] = clock.remaining / sum(not later.finished for _, later in waiting[position:])
+                    self._give_turn(name, job, granted[job])
+                    after_turn()
+
+    def _give_turn(self, name: str, job: Job, seconds: float) -> None:
+        try:
+            job.work(seconds)
+        except Unsupported as refusal:
+            self._jobs[name].remove(job)
+            self._raise_if_unanswered(name, refusal)
+        except TooLarge as refusal:
+            if job.method != "auto" and not self._independent:
+                raise
+            job.give_up(note=f"{job.method} stopped at its bounds: {refusal}")
+        except (CheckFailed, SolverError) as fault:
+            if not self._independent:
+                raise
+            job.give_up(fault=str(fault))
 
     def results(self) -> list[Result]:
         return [job.result() for jobs in self._jobs.values() for job in jobs]

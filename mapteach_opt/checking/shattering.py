@@ -29,8 +29,8 @@ def check_shattered(problem: Problem, solution: Solution, clock: Clock) -> int:
     table, names = binary_table(relation), solution.details.get("shattered")
     if names is None:
         raise CheckFailed("there is no shattered set")
-    points = [relation.point_index.get(name) for name in names]
-    if None in points:
+    points = [point for point in map(relation.point_index.get, names) if point is not None]
+    if len(points) < len(names):
         raise CheckFailed("the shattered set holds an unknown point")
     size = len(points)
     if 2**size > len(table) or not np.bincount(table[:, points] @ (1 << np.arange(size)), minlength=2**size).all():

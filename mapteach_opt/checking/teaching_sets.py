@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -81,6 +82,13 @@ def plan_of(relation: Relation, ranks: np.ndarray) -> list[list[Hashable]]:
     return [rounds[rank] for rank in sorted(rounds) if rank < len(relation)]
 
 
+def with_plan(solution: Solution, clock: Clock) -> Solution:
+    """The solution with the plan that teaches each concept as early as its sample allows."""
+    assert solution.teacher is not None
+    plan = plan_of(solution.teacher.relation, earliest_rounds(solution.teacher, clock))
+    return replace(solution, details=solution.details | {"plan": plan})
+
+
 def _rival_bits(teacher: Teacher, clock: Clock) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     relation = teacher.relation
     return covering(teacher, relation.column_bits, np.ones(len(relation), bool), clock)
@@ -95,6 +103,6 @@ def _ranks_in(problem: Problem, plan: Sequence[Sequence[Hashable]], teacher: Tea
     times = np.bincount(listed, minlength=len(relation))
     refuse_any(problem, times > teacher.taught, "is in the plan more often than it is taught")
     refuse_any(problem, times < teacher.taught, "is missing from the plan")
-    ranks = np.full(len(relation), len(plan))
+    ranks = np.full(len(relation), len(plan), np.int32)
     ranks[listed] = np.repeat(np.arange(len(plan)), [len(names) for names in plan])
     return ranks

@@ -1,6 +1,6 @@
 """The kernel of the search for teaching sets: branch and bound over hitting sets, one concept after another.
 
-An element is a point of a labelled class, and otherwise an observation. `masks[:, d]` holds the elements that
+An element is a point of a labelled class, and otherwise an observation. `masks[d]` holds the elements that
 rule out rival d. A node lists the rivals that are left, nearest first, and branches on the elements of the one
 that has fewest; an element that has been tried is barred from the later branches. Rivals with no element in
 common bound the cost from below.
@@ -22,6 +22,8 @@ START, RIVALS, BRANCHES, COST, BOUND, TAKEN = range(6)
 # Far rivals rarely matter to a bound or to the order of branches, so only this many are looked at.
 _BOUNDING_RIVALS = 400
 _SCORING_RIVALS = 200
+# Longer masks are quicker to intersect whole, with vector instructions, than word by word.
+_FEW_WORDS = 6
 
 
 @helper
@@ -33,14 +35,14 @@ def _list_rivals(
     distances = stack[count : 2 * count]
     for other in range(count):
         distances[other] = 0
-    for word in range(len(masks)):
-        own, others, into = rows[word, concept], rows[word], masks[word]
+    for word in range(masks.shape[1]):
+        own, others = rows[word, concept], rows[word]
         shown = own | -labelled
         for other in range(count):
             mask = (own ^ others[alive[other]]) & shown
-            into[other] = mask
+            masks[other, word] = mask
             distances[other] += popcount(mask)
-    starts = stack[2 * count : 2 * count + 64 * len(masks) + 2]
+    starts = stack[2 * count : 2 * count + 64 * masks.shape[1] + 2]
     for distance in range(len(starts)):
         starts[distance] = 0
     for other in range(count):
@@ -60,13 +62,30 @@ def _observation(rows: np.ndarray, labelled: int, concept: int, element: int) ->
 
 
 @helper
-def _one_more_may_do(masks: np.ndarray, stack: np.ndarray, start: int, end: int, free: np.ndarray, taken: int) -> bool:
+def _one_more_may_do(
+    masks: np.ndarray, stack: np.ndarray, start: int, end: int, free: np.ndarray, depth: int, taken: int
+) -> bool:
     """Whether one free element rules out all the rivals that `taken`, which is still free, leaves."""
-    for word in range(len(masks)):
-        common = free[word]
+    words = masks.shape[1]
+    if words > _FEW_WORDS:
+        shared = free[-1]
+        for word in range(words):
+            shared[word] = free[depth, word]
+        for place in range(start, end):
+            mask = masks[stack[place]]
+            if not mask[taken >> 6] & bit(taken):
+                left = 0
+                for word in range(words):
+                    shared[word] &= mask[word]
+                    left |= shared[word]
+                if not left:
+                    return False
+        return True
+    for word in range(words):
+        common = free[depth, word]
         for place in range(start, end):
             rival = stack[place]
-            common &= masks[word, rival] | -(masks[taken >> 6, rival] >> (taken & 63) & 1)
+            common &= masks[rival, word] | -(masks[rival, taken >> 6] >> (taken & 63) & 1)
             if not common:
                 break
         if common:
@@ -99,8 +118,9 @@ def search(
     steps: int,
 ) -> int:
     """`least` is the least price, and `uniform` says that all are equal. `free[depth]` holds the elements that a
-    node may still take. Each concept's first disjoint rivals go into `blockers`, their prices into `tolls`."""
-    words, packed = len(masks), free[-1]
+    node may still take, and its last row is scratch.
+    Each concept's first disjoint rivals go into `blockers`, their prices into `tolls`."""
+    words, packed = masks.shape[1], free[-1]
     position, depth, spent = state[POSITION], state[DEPTH], state[SPENT]
     outcome = FINISHED
     while position < len(queue):
@@ -140,7 +160,7 @@ def search(
             for place in range(start, min(end, start + _BOUNDING_RIVALS)):
                 rival, size, shared = stack[place], 0, 0
                 for word in range(words):
-                    mask = masks[word, rival] & free[depth, word]
+                    mask = masks[rival, word] & free[depth, word]
                     size += popcount(mask)
                     shared |= mask & packed[word]
                 work += words
@@ -149,7 +169,7 @@ def search(
                 if not shared:
                     toll = least if uniform and size else ENDLESS
                     for word in range(words):
-                        mask = masks[word, rival] & free[depth, word]
+                        mask = masks[rival, word] & free[depth, word]
                         packed[word] |= mask
                         while mask and not uniform:
                             toll = min(
@@ -165,13 +185,13 @@ def search(
                 low[concept] = max(low[concept], bound)
             branches = 0
             for word in range(words if bound <= budget else 0):
-                mask = masks[word, narrowest] & free[depth, word]
+                mask = masks[narrowest, word] & free[depth, word]
                 while mask:
                     offset, hits = lowest_bit(mask), 0
                     mask &= mask - 1
                     if budget >= 3 * least and fewest > 1:
                         for place in range(start, min(end, start + _SCORING_RIVALS)):
-                            hits += masks[word, stack[place]] >> offset & 1
+                            hits += masks[stack[place], word] >> offset & 1
                         work += min(end - start, _SCORING_RIVALS)
                         hits = (hits << 20) // prices[_observation(rows, labelled, concept, 64 * word + offset)]
                     stack[end + branches] = hits << 32 | 64 * word + offset
@@ -192,15 +212,15 @@ def search(
             price = prices[_observation(rows, labelled, concept, taken)]
             descends = price <= budget
             if descends and budget - price < 2 * least:
-                descends = _one_more_may_do(masks, stack, start, end, free[depth], taken)
-                work += 12 * words
+                descends = _one_more_may_do(masks, stack, start, end, free, depth, taken)
+                work += 12 + 4 * words
             free[depth, taken >> 6] &= ~bit(taken)
             frames[depth, BRANCHES], frames[depth, TAKEN] = branches - 1, taken
             if descends:
                 top = last
                 for place in range(start, end):
                     stack[top] = stack[place]
-                    top += ~masks[taken >> 6, stack[place]] >> (taken & 63) & 1
+                    top += ~masks[stack[place], taken >> 6] >> (taken & 63) & 1
                 for word in range(words):
                     free[depth + 1, word] = free[depth, word]
                 depth += 1

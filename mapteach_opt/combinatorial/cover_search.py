@@ -9,9 +9,12 @@ from ..classes.concept_class import ConceptClass
 from ..run import Run
 from . import cover_moves
 from .covers import ENDLESS, Covers
+from .decision_tree import offer_tree_teacher
 
 _LONGEST_SLICE = 20_000_000
 _BLOCKERS = 16
+# From this many concepts on, one pass over all pairs is slow enough to be worth a rough teacher first.
+_LARGE_CLASS = 10_000
 
 
 class CoverSearch(Covers):
@@ -28,6 +31,11 @@ class CoverSearch(Covers):
         self._smallest_first = np.argsort(relation.degrees, kind="stable")
         self._blockers = np.zeros((len(relation), _BLOCKERS), np.int32)
         self._tolls = np.zeros((len(relation), _BLOCKERS), np.int64)
+        self.low[:] = run.problem.least_price * (len(relation) > 1)
+
+    def open(self) -> None:
+        if self._labelled and len(self.relation) >= _LARGE_CLASS and self.run.solution is None:
+            offer_tree_teacher(self.run)
 
     def remove(self, concepts: np.ndarray) -> None:
         """Disjoint rivals that are still alive keep their part of a bound, which spares most concepts a search."""
@@ -43,7 +51,7 @@ class CoverSearch(Covers):
         deepest = min(len(alive), int(self.relation.degrees.max())) + 2
         uniform = bool((problem.price_of == problem.least_price).all())
         question = self._rows, int(self._labelled), problem.price_of, problem.least_price, uniform, alive, queue
-        masks = np.empty((words, len(alive)), np.int64)
+        masks = np.empty((len(alive), words), np.int64)
         free, frames = np.empty((deepest, words), np.int64), np.empty((deepest, 6), np.int64)
         stack = np.empty(4 * (len(alive) + 64 * words), np.int64)
         state = np.array([0, -1, 0])

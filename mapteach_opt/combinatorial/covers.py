@@ -45,6 +45,9 @@ class Covers:
         about `effort` steps are spent on it."""
         raise NotImplementedError
 
+    def open(self) -> None:
+        """Offer a rough teacher for `td` or `rtd`, where there is a quicker way to one than `improve`."""
+
     def evidence(self) -> dict[str, str]:
         """The certificate of a bound that no concept or subclass explains."""
         return {"kind": "exhausted"}

@@ -19,6 +19,7 @@ from .covers import ENDLESS, FIRST_EFFORT, Covers, rising_efforts
 
 # `td-min` tries this many concepts at a time, since one success ends the search at an order.
 _BATCH = 32
+_PART = 1024
 
 
 def only_forbids(rule: Rule, problem: Problem) -> bool:
@@ -71,16 +72,35 @@ def _teach_each(covers: Covers) -> None:
     """The value first, which needs the minimum of one hardest concept only; then every concept's minimum."""
     run, everyone = covers.run, np.arange(len(covers.low))
 
-    def improve(concepts: np.ndarray, effort: int, enough: int = 0) -> None:
-        _reporting(lambda: covers.improve(concepts, effort, enough), lambda: _report_each(covers))
+    def improve(concepts: np.ndarray, effort: int, enough: int = 0, cap: int = ENDLESS - 1) -> None:
+        _reporting(lambda: covers.improve(concepts, effort, enough, cap), lambda: _report_each(covers))
 
-    improve(everyone, FIRST_EFFORT)
+    def raise_bound(effort: int) -> None:
+        """Try the concept that looks hardest, one order after another while that is quick."""
+        hardest, reached = np.array([covers.best.argmax()]), -1.0
+        while run.problem.prices is None and reached < run.lower <= len(everyone).bit_length() and not run.closed:
+            reached = run.lower
+            improve(hardest, effort, int(reached), int(reached))
+        improve(hardest, effort, int(run.lower))
+
+    def keep_sets() -> None:
+        found = covers.best < ENDLESS
+        if covers.best[found].max(initial=0) <= run.problem.max_cost:
+            run.replace_solution(Solution(covers.teacher(found)))
+
+    covers.open()
+    # A concept with no teaching set ends the search, and is likeliest among those with few observations.
+    smallest_first = np.argsort(covers.relation.degrees, kind="stable")
+    for part in np.split(smallest_first, range(_PART, len(everyone), _PART)):
+        improve(part, FIRST_EFFORT)
+        if run.lower == math.inf:
+            return
     efforts = rising_efforts()
     while run.problem.objective == "order" and not run.closed:
         effort = next(efforts)
-        improve(covers.best.argmax(keepdims=True), min(32 * effort, ENDLESS), int(run.lower))
+        raise_bound(min(4 * len(everyone) * effort, ENDLESS))
         improve(everyone, effort, int(run.lower))
-    if run.lower == math.inf or run.any_teacher_will_do:
+    if run.any_teacher_will_do:
         return
     run.clock.announce("finding each concept's smallest teaching set")
     try:
@@ -90,12 +110,10 @@ def _teach_each(covers: Covers) -> None:
     except OutOfTime:
         if run.closed:
             run.details["note"] = "time ran out before every teaching set was proved smallest, so there is no average"
+            keep_sets()
         raise
-    finally:
-        teachable = covers.best < ENDLESS
-        if run.closed:
-            run.replace_solution(Solution(covers.teacher(teachable)))
-    if run.problem.prices is None and teachable.all():
+    keep_sets()
+    if run.problem.prices is None and covers.best.max() < ENDLESS:
         run.details["average"] = float(covers.best.mean())
 
 
@@ -113,7 +131,7 @@ def _report_each(covers: Covers) -> None:
         if not found.all():
             return
         value = int(best.max() if objective == "order" else best.sum())
-    if value < run.upper:
+    if value < run.upper and best[found].max(initial=0) <= run.problem.max_cost:
         run.offer(covers.teacher(found))
 
 
@@ -126,8 +144,9 @@ def _teach_easiest(covers: Covers) -> None:
             run.offer(covers.teacher(everyone == covers.best.argmin()))
 
     _reporting(lambda: covers.improve(everyone[:_BATCH], 0), report)
-    _reporting(lambda: covers.improve(everyone, 0, int(run.lower), int(covers.best.min()) - 1), report)
-    _settle_easiest(covers, report)
+    if not run.closed:
+        _reporting(lambda: covers.improve(everyone, 0, int(run.lower), int(covers.best.min()) - 1), report)
+        _settle_easiest(covers, report)
 
 
 def _settle_easiest(covers: Covers, report: Callable[[], None]) -> None:
@@ -148,7 +167,7 @@ def _settle_easiest(covers: Covers, report: Callable[[], None]) -> None:
 
     efforts = rising_efforts()
     effort = next(efforts)
-    while (before := gap())[0] < before[1]:
+    while (before := gap())[0] < min(before[1], ENDLESS):
         low, best = before
         # Low orders are by far the quickest to refute, but costs have too many values to try each.
         first = low if covers.run.problem.prices is None else (low + best - 1) // 2
@@ -168,6 +187,7 @@ def _teach_in_rounds(covers: Covers) -> None:
     def prove() -> None:
         _prove(covers, int(covers.low[covers.alive].min()), concepts=np.flatnonzero(covers.alive))
 
+    covers.open()
     _reporting(lambda: covers.improve(np.arange(count), 0), prove)
     _finish_roughly(covers.copy(), ranks.copy(), ENDLESS - 1, 0)
     efforts = rising_efforts()

@@ -10,12 +10,11 @@ For the least order with nothing tying the concepts together, peeling by one set
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
 from ..checking.set_teachers import Pairs
-from ..checking.teaching_sets import earliest_rounds, plan_of, rivals
+from ..checking.teaching_sets import earliest_rounds, rivals, with_plan
 from ..classes.relation import Relation
 from ..clock import Clock
 from ..combinatorial.teaching_sets import separates, solve_with
@@ -29,9 +28,7 @@ from .set_model import SetModel
 class _PlannedModel(SetModel):
     def solution(self, values: np.ndarray) -> Solution:
         """The plan comes from the samples, since the ranks order only the pairs that have rows."""
-        solution = super().solution(values)
-        ranks = earliest_rounds(self.teacher(values), self.clock.extended(0.5))
-        return replace(solution, details=solution.details | {"plan": plan_of(self.problem.relation, ranks)})
+        return with_plan(super().solution(values), self.clock.extended(0.5))
 
 
 def _condition(model: SetModel, pairs: np.ndarray) -> None:

@@ -6,7 +6,8 @@
     Σ_{p: p_j = 1} shows[p, c] ≤ label[j, c] ≤ 1 − Σ_{p: p_j = 0} shows[p, c]
     Σ_c shows[p, c] = used[the last slot in which p has a 1], and 1 for the pattern of zeros
 
-The model doubles with each slot, so it is solved with one slot more than the best set so far fills.
+The model doubles with each slot. So it is solved with one slot more than the best set so far fills, and
+patterns are added as solutions miss them.
 """
 
 from __future__ import annotations
@@ -14,24 +15,24 @@ from __future__ import annotations
 import numpy as np
 
 from ..backends.choice import LIGHT_PRESOLVE, Tuning
-from ..backends.program import Outcome, Program
+from ..backends.program import Program
 from ..checking.shattering import binary_table
 from ..combinatorial.shattering import offer_points
 from ..run import Run
 
 
 class ShatterModel:
-    """With `filled`, every slot must be used."""
+    """Given `wanted`, every slot must be used but only those patterns must be shown."""
 
-    def __init__(self, table: np.ndarray, slots: int, filled: bool = False) -> None:
+    def __init__(self, table: np.ndarray, slots: int, wanted: np.ndarray | None = None) -> None:
         self.program = program = Program()
-        (count, width), patterns = table.shape, 2**slots
+        (count, width), patterns = table.shape, 2**slots if wanted is None else len(wanted)
         program.reserve((patterns + width) * count * (slots + 1))
-        used = program.new_variables("used", slots, low=int(filled))
+        used = program.new_variables("used", slots, low=int(wanted is not None))
         self.holds = holds = program.new_variables("holds", slots * width).reshape(slots, width)
         label = program.new_variables("label", slots * count).reshape(slots, count)
         shows = program.new_variables("shows", patterns * count).reshape(patterns, count)
-        slot, pattern = np.arange(slots), np.arange(patterns)
+        slot, pattern = np.arange(slots), np.arange(patterns) if wanted is None else wanted
         program.add("a used slot holds a point", slots, (slot[:, None], holds, 1), (slot, used, -1), low=0, high=0)
 
         step, place = slot[:-1], np.arange(width)
@@ -48,9 +49,9 @@ class ShatterModel:
             shown = cell[slots_at], shows[patterns_at], 1
             program.add(f"a pattern's {value} is the label", cell.size, shown, (cell, label, sign), high=1 - value)
 
-        needed = pattern[1:], np.repeat(used, 2**slot), -1
-        always = (pattern == 0).astype(int)
-        program.add("every pattern is shown", patterns, (pattern[:, None], shows, 1), needed, low=always, high=always)
+        rows, always = np.arange(patterns), pattern == 0
+        needed = rows[~always], used[np.searchsorted(2**slot, pattern[~always], "right") - 1], -1
+        program.add("every pattern is shown", patterns, (rows[:, None], shows, 1), needed, low=always, high=always)
         program.minimise(used, -1)
 
 
@@ -59,16 +60,23 @@ class ShatterFormulation:
         table = binary_table(run.problem.relation)
         offer_points(run, ())
         while not run.closed:
-            size = -int(run.upper)
-            model = ShatterModel(table, size + 1, filled=True)
+            self._try_size(run, table, 1 - int(run.upper))
 
-            def use(outcome: Outcome, model: ShatterModel = model, size: int = size) -> None:
-                if outcome.values is not None:
-                    offer_points(run, outcome.values[model.holds].argmax(axis=1).tolist())
-                elif outcome.infeasible:
-                    run.prove(-size, "solver", {"kind": "solver", "solver": run.backend.name})
-
-            run.solve(model.program, use, tuning=Tuning(LIGHT_PRESOLVE))
+    def _try_size(self, run: Run, table: np.ndarray, size: int) -> None:
+        wanted = np.array([0, 2**size - 1])
+        while True:
+            model = ShatterModel(table, size, wanted)
+            outcome = run.solve(model.program, tuning=Tuning(LIGHT_PRESOLVE))
+            if outcome.infeasible:
+                run.prove(1 - size, "solver", {"kind": "solver", "solver": run.backend.name})
+                return
+            if outcome.values is not None:
+                points = outcome.values[model.holds].argmax(axis=1)
+                missing = np.setdiff1d(np.arange(2**size), table[:, points] @ 2 ** np.arange(size))
+                if not len(missing):
+                    offer_points(run, points.tolist())
+                    return
+                wanted = np.append(wanted, missing[: len(wanted)])
 
     def complete_model(self, run: Run) -> ShatterModel:
         table = binary_table(run.problem.relation)

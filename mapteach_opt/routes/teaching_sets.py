@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..checking.teaching_sets import with_plan
 from ..classes.teacher import PAD
 from ..combinatorial.cover_search import CoverSearch
 from ..combinatorial.covers import ENDLESS
@@ -44,7 +45,12 @@ def solve(run: Run) -> None:
     from .constrained import solve_set_teacher
 
     _without_ties(run)
-    solve_set_teacher(run, _solve_order, f"modelling.{run.problem.quantity}:FORMULATION")
+    try:
+        solve_set_teacher(run, _solve_order, f"modelling.{run.problem.quantity}:FORMULATION")
+    finally:
+        # A teacher that was borrowed from a matching comes without a plan.
+        if run.problem.quantity == "rtd" and run.solution is not None and "plan" not in run.solution.details:
+            run.replace_solution(with_plan(run.solution, run.clock.extended(0.5)))
 
 
 def _solve_order(run: Run) -> None:

@@ -1,0 +1,60 @@
+"""`greedy` against its definition."""
+
+import itertools
+import math
+import random
+
+import numpy as np
+import pytest
+from random_inputs import listed, plain, small_class, small_relation
+
+import mapteach_opt as mt
+from mapteach_opt.checking.greedy import check_greedy
+from mapteach_opt.classes.teacher import Teacher
+from mapteach_opt.clock import Clock
+from mapteach_opt.constraints import MaxOrder
+from mapteach_opt.errors import CheckFailed, Unsupported
+from mapteach_opt.problem import Problem, Solution
+
+
+def by_definition(rows, prices):
+    def cost(sample):
+        return sum(prices.get(observation, 1) for observation in sample)
+
+    teacher = []
+    for row in rows:
+        sets = [s for size in range(len(row) + 1) for s in itertools.combinations(row, size) if s not in teacher]
+        if not sets:
+            return math.inf, None
+        teacher.append(min(sets, key=cost))
+    return max(map(cost, teacher)), teacher
+
+
+@pytest.mark.parametrize("priced", [False, True])
+def test_small_inputs(priced):
+    rng = random.Random(1)
+    for _ in range(200):
+        relation = rng.choice([small_relation(rng, 12, "abcde"), small_class(rng, 30, 5)])
+        prices = {observation: rng.randint(1, 4) for observation in relation.observations if priced}
+        result = mt.solve(relation, "greedy", costs=prices or None)
+        assert (result.value, result.teacher and listed(result)) == by_definition(plain(relation), prices)
+
+
+def test_it_can_fail_where_a_matching_exists():
+    relation = mt.Relation({"first": "a", "second": ""})
+    assert [result.value for result in mt.profile(relation, ["smn", "greedy"])] == [1, math.inf]
+
+
+@pytest.mark.parametrize("options", [{"method": "cpsat"}, {"objective": "total"}, {"constraints": MaxOrder(2)}])
+def test_refusals(options):
+    with pytest.raises(Unsupported):
+        mt.solve(mt.load("warmuth"), "greedy", **options)
+
+
+@pytest.mark.parametrize("prices", [None, np.array([2, 2])])
+@pytest.mark.parametrize("samples", [("x", "", "y"), ("", "y", "x"), ("", "x", "x"), ("", "x", "xy")])
+def test_the_checker_refuses_any_other_teacher(samples, prices):
+    relation = mt.Relation(dict.fromkeys(range(3), "xy"))
+    teacher = Teacher.from_names(relation, dict(enumerate(samples)))
+    with pytest.raises(CheckFailed):
+        check_greedy(Problem(relation, "greedy", prices=prices), Solution(teacher), Clock(9))

@@ -1,0 +1,270 @@
+"""`td`, `td-min` and `rtd` against their definitions."""
+
+import itertools
+import math
+import random
+
+import numpy as np
+import pytest
+from random_inputs import listed, plain, small_class, small_input, small_relation
+
+import mapteach_opt as mt
+from mapteach_opt.backends.choice import Backend
+from mapteach_opt.checking.teaching_sets import check_easiest, check_recursive, check_teaching_sets
+from mapteach_opt.classes.teacher import Teacher
+from mapteach_opt.clock import Clock
+from mapteach_opt.combinatorial import cover_search
+from mapteach_opt.constraints import Forbid, MaxOrder, MaxUses
+from mapteach_opt.errors import CheckFailed, Unsupported
+from mapteach_opt.job import Job, Settings
+from mapteach_opt.kernels import Kernel
+from mapteach_opt.modelling import covers, pair_search, rtd, td, td_min
+from mapteach_opt.problem import Problem, Solution
+from mapteach_opt.routes import teaching_sets as route
+
+METHODS = ["auto", "combinatorial", "cpsat", "milp"]
+
+
+def subsets(row):
+    return [sample for size in range(len(row) + 1) for sample in itertools.combinations(row, size)]
+
+
+def teaches(sample, rivals):
+    return not any(set(sample) <= set(rival) for rival in rivals)
+
+
+def cheapest(rows, concept, among, cost=len):
+    rivals = [rows[other] for other in among if other != concept]
+    teaching = (sample for sample in sorted(subsets(rows[concept]), key=cost) if teaches(sample, rivals))
+    return next(map(cost, teaching), math.inf)
+
+
+def by_definition(rows, cost=len):
+    left, recursive = set(range(len(rows))), 0
+    own = [cheapest(rows, concept, left, cost) for concept in sorted(left)]
+    while left:
+        least, easiest = min((cheapest(rows, concept, left, cost), concept) for concept in left)
+        recursive, left = max(recursive, least), left - {easiest}
+    return own, {"td": max(own), "td-min": min(own), "rtd": recursive}
+
+
+def follows_plan(result):
+    relation, plan = result.relation, result.details["plan"]
+    left = set(relation.concepts)
+    for names in plan:
+        if not all(teaches(result.teacher[c], [relation.consistent(d) for d in left - {c}]) for c in names):
+            return False
+        left -= set(names)
+    return all(plan) and sum(map(len, plan)) == len(result.teacher)
+
+
+def assert_certificate_holds(rows, result):
+    certificate = result.certificate
+    order = math.inf if certificate["order"] is None else certificate["order"] + 1
+    assert order == result.value
+    if result.quantity == "td":
+        assert certificate["kind"] == "hard-concept"
+        assert cheapest(rows, certificate["concept"], range(len(rows))) >= order
+    else:
+        part = list(certificate["concepts"])
+        assert certificate["kind"] == "hard-subclass" and (result.quantity == "rtd" or len(part) == len(rows))
+        assert min(cheapest(rows, concept, part) for concept in part) >= order
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_values_witnesses_and_certificates(method):
+    rng = random.Random(1)
+    for _ in range(15 if method in ("cpsat", "milp") else 80):
+        relation = rng.choice([small_relation(rng, 7, "abcde"), small_class(rng, 12, 6)])
+        rows = plain(relation)
+        own, values = by_definition(rows)
+        for quantity, value in values.items():
+            result = mt.solve(relation, quantity, method=method)
+            assert result.value == value
+            if value:
+                assert_certificate_holds(rows, result)
+            if value == math.inf:
+                assert result.teacher is None
+            elif quantity == "td":
+                assert [len(sample) for sample in listed(result)] == own
+                assert result.details["average"] == pytest.approx(sum(own) / len(own))
+            elif quantity == "rtd":
+                assert follows_plan(result)
+            else:
+                assert len(result.teacher) == 1 and result.order == value
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_costs(method):
+    rng = random.Random(2)
+    for _ in range(8 if method in ("cpsat", "milp") else 50):
+        relation = rng.choice([small_relation(rng, 6, "abcde"), small_class(rng, 12, 5)])
+        prices = {observation: rng.choice([1, 2, 3, 7, 900_000]) for observation in relation.observations}
+        own, values = by_definition(plain(relation), lambda sample, prices=prices: sum(map(prices.get, sample)))
+        for quantity, value in values.items():
+            assert mt.solve(relation, quantity, method=method, costs=prices).value == value
+        assert mt.solve(relation, "td", method=method, costs=prices, objective="total").value == sum(own)
+
+
+def is_teacher(rows, quantity, teacher):
+    """None marks a concept that is not taught, and that stays a rival."""
+    left = set(range(len(rows)))
+    while ready := {
+        c for c in left if teacher[c] is not None and teaches(teacher[c], [rows[d] for d in left if d != c])
+    }:
+        left -= ready
+        if quantity == "td":
+            break
+    return all(teacher[c] is None for c in left)
+
+
+def best_under_a_cap_on_uses(relation, quantity, objective, most):
+    rows, values = plain(relation), []
+    for teacher in itertools.product(*(subsets(row) + [None] * (objective == "taught") for row in rows)):
+        taught = [sample for sample in teacher if sample is not None]
+        points = [z if relation.examples == "relation" else z[0] for sample in taught for z in sample]
+        if all(points.count(point) <= most for point in points) and is_teacher(rows, quantity, teacher):
+            values.append((max(map(len, taught), default=0), len(points), len(taught)))
+    if not values:
+        return math.inf
+    orders, totals, counts = zip(*values, strict=True)
+    return {"order": min(orders), "total": min(totals), "order-then-total": min(values)[1], "taught": max(counts)}[
+        objective
+    ]
+
+
+@pytest.mark.parametrize("lazily", [False, True])
+@pytest.mark.parametrize("objective", ["order", "total", "order-then-total", "taught"])
+@pytest.mark.parametrize("quantity", ["td", "rtd"])
+def test_constraints_and_objectives(quantity, objective, lazily, monkeypatch):
+    if lazily:
+        monkeypatch.setattr(pair_search, "_SMALL_MODEL", 0)
+        monkeypatch.setattr(pair_search, "_NEIGHBOURS", 1)
+    rng = random.Random(f"{quantity} {objective} {lazily}")
+    for most in (1, 2, 2, 3, math.inf):
+        relation = small_input(rng, 4)
+        rules = [MaxUses(most)] if most < math.inf else []
+        value = best_under_a_cap_on_uses(relation, quantity, objective, most)
+        for method in ("auto", "cpsat", "milp"):
+            result = mt.solve(relation, quantity, method=method, constraints=rules, objective=objective)
+            assert result.value == value
+            assert quantity == "td" or value == math.inf or follows_plan(result)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_forbidden_point_is_as_good_as_gone(method):
+    cls = mt.ConceptClass(["0000", "0001", "0010", "0011", "0100", "1101"])
+    rows = [row[1:] for row in plain(cls)]
+    own, values = by_definition(rows)
+    for quantity in ("td", "rtd"):
+        assert mt.solve(cls, quantity, method=method, constraints=Forbid(0)).value == values[quantity]
+        assert mt.solve(cls, quantity, method=method, constraints=Forbid(3)).value == math.inf
+    assert mt.solve(cls, "td", method=method, constraints=Forbid(0), objective="total").value == sum(own)
+
+
+@pytest.mark.parametrize("method", ["auto", "cpsat", "milp"])
+def test_least_total_of_rtd_is_below_what_peeling_gives(method):
+    cls = mt.ConceptClass(["001", "111", "100", "011", "000"])
+    assert mt.solve(cls, "rtd", method=method, objective="total").value == 5
+
+
+def test_refusals():
+    cls = mt.load("warmuth")
+    for quantity, options in [
+        ("rtd", {"method": "combinatorial", "objective": "total"}),
+        ("td", {"method": "combinatorial", "constraints": MaxUses(3)}),
+        ("td", {"method": "combinatorial", "constraints": MaxOrder(2)}),
+        ("td-min", {"objective": "total"}),
+    ]:
+        with pytest.raises(Unsupported):
+            mt.solve(cls, quantity, **options)
+
+
+KNOWN = {
+    "warmuth": (3, 3, 3, math.inf, 3),
+    "chen-cheng-tang": (5, 5, 5, math.inf, 5),
+    "singletons:5": (5, 1, 1, math.inf, 1),
+    "singletons:150": (150, 1, 1, math.inf, 1),
+    "tournaments:11": (3, 3, 3, 3, 3),
+    "powerset:8": (8, 8, 8, math.inf, 8),
+    "at-most:7,4": (7, 4, 4, math.inf, 4),
+}
+
+
+@pytest.mark.parametrize("name", KNOWN)
+def test_known_values(name):
+    cls = mt.load(name)
+    assert tuple(mt.solve(cls, quantity).value for quantity in ["td", "td-min", "rtd", "td+", "rtd+"]) == KNOWN[name]
+
+
+@pytest.mark.parametrize("source", ["random:40x14", "random:16x500", "random:40x70,density=0.1"])
+def test_compiled_search_in_short_slices_agrees_with_lazy_covers(source, monkeypatch):
+    monkeypatch.setattr(Kernel, "_steps_interpreted", 10**9)
+    monkeypatch.setattr(cover_search, "_LONGEST_SLICE", 50)
+    monkeypatch.setattr(covers, "_FIRST_ROWS", 12)
+    cls = mt.load(source)
+    searched, solved = (mt.solve(cls, "td", method=method) for method in ("combinatorial", "cpsat"))
+    assert searched.details["average"] == solved.details["average"]
+
+
+@pytest.mark.parametrize("effort", [1, 300])
+def test_little_effort_at_first_changes_no_value(effort, monkeypatch):
+    classes = [mt.load(f"random:60x16,density={density}") for density in (0.1, 0.3, 0.5)]
+    expected = [[mt.solve(cls, quantity).value for quantity in ("td", "td-min", "rtd")] for cls in classes]
+    monkeypatch.setattr("mapteach_opt.combinatorial.covers.FIRST_EFFORT", effort)
+    monkeypatch.setattr("mapteach_opt.combinatorial.teaching_sets.FIRST_EFFORT", effort)
+    monkeypatch.setattr(route, "_EFFORT_BEFORE_SOLVER", 10)
+    assert [[mt.solve(cls, quantity).value for quantity in ("td", "td-min", "rtd")] for cls in classes] == expected
+
+
+def test_a_large_class_has_a_teacher_before_any_search():
+    cls = mt.load("random:10500x30")
+    for quantity, most in ("td", 30), ("rtd", math.log2(len(cls))):
+        run = Job(Problem(cls, quantity), "auto", Settings()).run
+        run.clock = Clock(60)
+        cover_search.CoverSearch(run).open()
+        assert run.upper <= most
+
+
+def test_a_time_out_gives_bounds_and_no_average():
+    result = mt.solve(mt.load("random:3000x200"), "td", time_limit=0.3)
+    assert result.status == "bounded" and result.value is None and "average" not in result.details
+
+
+@pytest.mark.parametrize(("quantity", "module"), [("td", td), ("td-min", td_min), ("rtd", rtd)])
+def test_complete_models(quantity, module):
+    rng = random.Random(3)
+    for _ in range(10):
+        relation = small_input(rng)
+        run = Job(Problem(relation, quantity), "cpsat", Settings()).run
+        run.clock = Clock(60)
+        outcome = Backend().solve(module.FORMULATION.complete_model(run).program, run.clock)
+        assert outcome.bound == by_definition(plain(relation))[1][quantity]
+
+
+def test_checkers_refuse_what_the_definitions_do():
+    relation = mt.Relation({"a": "x", "b": "xy", "c": "yz"})
+
+    def check(checker, samples, **details):
+        return checker(Problem(relation, "td"), Solution(Teacher.from_names(relation, samples), {}, details), Clock(9))
+
+    ranked = {"a": "", "b": "y", "c": "z"}
+    assert check(check_recursive, ranked) == check(check_recursive, ranked, plan=[["c"], ["b"], ["a"]]) == 1
+    assert check(check_easiest, {"b": "xy", "c": "z"}) == 1
+    for checker, samples, details in [
+        (check_teaching_sets, ranked, {}),
+        (check_easiest, {"b": "y"}, {}),
+        (check_easiest, {}, {}),
+        (check_recursive, {"a": "", "b": "y", "c": "y"}, {}),
+        (check_recursive, ranked, {"plan": [["c", "b"], ["a"]]}),
+        (check_recursive, ranked, {"plan": [["c"], ["b"]]}),
+        (check_recursive, ranked, {"plan": [["c"], ["b"], ["a", "c"]]}),
+        (check_recursive, ranked, {"plan": [["c"], ["b"], ["a", "d"]]}),
+    ]:
+        with pytest.raises(CheckFailed):
+            check(checker, samples, **details)
+
+
+def test_a_class_with_no_points():
+    cls = mt.ConceptClass(np.zeros((1, 0)))
+    assert [result.value for result in mt.profile(cls, ["td", "td-min", "rtd", "vc", "greedy"])] == [0] * 5
