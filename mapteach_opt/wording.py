@@ -83,7 +83,11 @@ def qualifiers(mode: str, objective: str, is_constrained: bool, has_costs: bool 
 
 
 def question_in_words(result: Result) -> str:
-    return result.label + qualifiers(result.mode, result.objective, bool(result.rules), result.costs is not None)
+    # A given learner may be asked about one concept, whose value is not that of the class.
+    whose = f" of concept {printable(result.details['concept'])} alone" if "concept" in result.details else ""
+    return (
+        result.label + whose + qualifiers(result.mode, result.objective, bool(result.rules), result.costs is not None)
+    )
 
 
 def headline(result: Result) -> str:

@@ -136,6 +136,12 @@ def test_a_given_learner_with_concepts_that_it_cannot_be_taught(tmp_path, page_o
     assert "twin" in page.text and "has no sample" in page.pictures[0]
 
 
+def test_the_value_of_one_concept_is_not_shown_as_that_of_the_class(page_of):
+    page = page_of(mt.teach(mt.Learner({"$a$": {"x": 1}, "b": {"y": 1}}), concept="$a$"))
+    assert "dimension of concept $a$ alone = 1" in page.text
+    assert "dimension of concept $a$ alone = 1" in page.pictures[0]
+
+
 def test_a_stored_shattered_set_of_points_named_by_tuples(tmp_path, page_of):
     square = mt.ConceptClass(["00", "01", "10", "11"], points=[(0, 0), (0, 1)])
     mt.save(tmp_path / "r.json", square, [mt.solve(square, "vc")])

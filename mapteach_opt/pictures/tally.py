@@ -78,6 +78,8 @@ class Tally:
 
     def named(self, name: str) -> str:
         """The size or quantity that a user means."""
+        if name in self.quantities:
+            return name
         spelt = {"size": "concepts"}.get(str(name).lower(), str(name).lower())
         if spelt not in (*SIZES, *self.quantities):
             raise unknown("quantity or size of this sweep", name, [*self.quantities, *SIZES])
