@@ -187,7 +187,7 @@ def test_a_large_class_gives_a_small_page_that_says_what_it_leaves_out(page_of, 
     ("content", "message"),
     [
         (None, "cannot be read"),
-        ("", "line 1"),
+        ("", "not JSON"),
         ("name,wings\nowl,1\n", "not JSON"),
         ('{"format": 1, "results": []}', "does not hold its class"),
         ('{"format": 1, "index": 0, "source": "a", "instance": {}, "results": []}', "record 1 is not as a sweep"),
