@@ -26,6 +26,7 @@ def write(tmp_path):
         "\ufeffConcept;a;b;Prior\r\nx;0,1;0,9;0,25\r\n\r\ny;0,25;0,75;0,75\r\n",
         "My learner\n\n\ta\tb\tprior\nx\t10%\t90 %\t25%\ny\t25%\t75%\t75%\n",
         "My learner,,,\nconcept,prior,a,b\nx,1/4,1/10,9/10\n,,,\ny,3/4,1/4,3/4\n",
+        "b,a,Concept,prior,remarks\n0.9,0.1,x,1,checked\n0.75,0.25,y,3,\n",
         "prior,a,b\nx,1,1e-1,.9\ny,3,0.25,0.75\n",
         "animal,prior,a,b,\nx,1,0.101,0.909,\ny,3,0.25,0.75,\n",
     ],

@@ -52,11 +52,12 @@ def _is_json_learner(source: str) -> bool:
 
 def _compare_on_learner(arguments: argparse.Namespace, methods: list[str]) -> int:
     from ..files.learners import load_learner
-    from .teach import answer
+    from .teach import answer, refuse_class_options
 
+    refuse_class_options(arguments)
     if set(arguments.quantities) - {"dimension"}:
         raise InputError("a learner has only the quantity dimension")
     if arguments.output:
         check_writable(arguments.output, input_files(arguments))
-    learner = load_learner(arguments.source, encoding=getattr(arguments, "encoding", None))
+    learner = load_learner(arguments.source, encoding=arguments.encoding)
     return answer(arguments, arguments.source, learner, methods, **restrictions(arguments, learner.relation))

@@ -43,8 +43,8 @@ def main(arguments: argparse.Namespace) -> int:
         raise InputError("give a LEARNER_FILE, or --uniform --class SOURCE (see mapteach teach --help)")
     if arguments.compare and arguments.method != "auto":
         raise InputError("--compare uses every method; to choose some, use mapteach compare --learner --method NAME")
-    if arguments.examples and not arguments.source:
-        raise InputError("--examples describes a class, so it needs --class SOURCE")
+    if not arguments.source:
+        refuse_class_options(arguments)
     if arguments.output:
         check_writable(arguments.output, [arguments.learner_file, arguments.source])
     name = arguments.learner_file or arguments.source
@@ -53,9 +53,15 @@ def main(arguments: argparse.Namespace) -> int:
         if relation is not None and arguments.uniform:
             learner = Learner.uniform(relation)
         else:
-            learner = load_learner(name, relation, getattr(arguments, "encoding", None))
+            learner = load_learner(name, relation, arguments.encoding)
     arguments.teacher |= arguments.concept is not None
     return answer(arguments, name, learner, METHODS if arguments.compare else None, concept=arguments.concept)
+
+
+def refuse_class_options(arguments: argparse.Namespace) -> None:
+    for name, value in reading_options(arguments).items():
+        if value and name != "encoding":
+            raise InputError(f"--{name} says how to read a class, not a learner; see mapteach teach --class")
 
 
 def answer(

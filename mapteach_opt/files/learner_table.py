@@ -47,14 +47,15 @@ def read_table(path: PathLike, relation: Relation | None, encoding: str | None) 
 def _learner(rows: list[Row], relation: Relation | None) -> Learner:
     if len(rows) < 2:
         raise InputError("a learner needs a header that names the observations, and a row for each concept")
-    columns = _columns(rows)
+    columns = _without_remarks(_names_first(_columns(rows)))
+    corner = columns[0][0].lower()
     headings = [from_text(column[0]) for column in columns]
     names = None
     if _first_column_names_concepts(columns):
         names, headings = [from_text(cell) for cell in columns.pop(0)[1:]], headings[1:]
     # Without a header, any priors are in the first or the last column.
     looks_like_a_row = any(map(_is_distribution, (headings, headings[1:], headings[:-1])))
-    if looks_like_a_row and _prior_position(headings) is None and rows[0][1][0].lower() not in _CORNERS:
+    if looks_like_a_row and _prior_position(headings) is None and corner not in _CORNERS:
         raise InputError(f"line {rows[0][0]}: holds likelihoods; add a header such as concept,a,b above it")
     for (line, _), name in zip(rows[1:], names or (), strict=False):
         if not name:
@@ -91,6 +92,30 @@ def _columns(rows: list[Row]) -> list[list[str]]:
     return [column for column in columns if any(column)]
 
 
+def _names_first(columns: list[list[str]]) -> list[list[str]]:
+    if columns[0][0].lower() in _CORNERS:
+        return columns
+    named = next((column for column in columns if column[0].lower() in _CORNERS and _is_text(column)), None)
+    named = next((column for column in columns if column[0].lower() == "concept"), named)
+    return sorted(columns, key=lambda column: column is not named)
+
+
+def _without_remarks(columns: list[list[str]]) -> list[list[str]]:
+    """No likelihood can be lost here unnoticed, as each row must still sum to 1."""
+    return columns[:1] + [column for column in columns[1:] if column[0].lower() in _PRIORS or not _is_text(column)]
+
+
+def _is_text(column: list[str]) -> bool:
+    return any(column[1:]) and all(_number(cell) is None for cell in column[1:] if cell)
+
+
+def _number(cell: str) -> Fraction | None:
+    try:
+        return exact(_with_decimal_point(cell), "")
+    except InputError:
+        return None
+
+
 def _first_column_names_concepts(columns: list[list[str]]) -> bool:
     """It does, unless it holds the priors or the rows need it to sum to 1."""
     corner = columns[0][0].lower()
@@ -106,10 +131,8 @@ def _prior_position(headings: list[str]) -> int | None:
 
 
 def _is_distribution(cells: list[str]) -> bool:
-    try:
-        return is_near_one(sum((exact(_with_decimal_point(cell), "") for cell in cells if cell), Fraction(0)))
-    except InputError:
-        return False
+    numbers = [_number(cell) for cell in cells if cell]
+    return None not in numbers and is_near_one(sum(filter(None, numbers), Fraction(0)))
 
 
 def _with_decimal_point(cell: str) -> str:

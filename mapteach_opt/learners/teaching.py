@@ -51,9 +51,10 @@ def teach(
     The teacher leaves out a concept that has no sample, and `details["note"]` then says why.
     """
     settings = Settings(mode, seed=seed, solver=solver, threads=threads, progress=progress)
+    clock = _clock_for(time_limit)
     course = Course(learner, concept, method, settings)
     try:
-        course.work(_clock_for(time_limit).remaining)
+        course.work(clock.remaining)
     except KeyboardInterrupt:
         raise Stopped([course.result()]) from None
     return course.result()
