@@ -143,6 +143,7 @@ class Job:
         if first.closed and first.solution is not None:
             run.problem = replace(run.problem, objective="total", max_cost=first.upper)
             run.offer(first.solution)
+            run.details["order_certificate"] = first.proof.certificate
 
     def _bounds(self) -> tuple[float, float]:
         run = self.run

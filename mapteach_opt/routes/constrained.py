@@ -86,13 +86,12 @@ def _relax(
         return None
     side = run.side_run(easier, checker, run.clock.remaining / 3)
     side.attempt(method)
-    same_objective = easier.objective == run.problem.objective
-    if bounds and side.lower == math.inf and (same_objective or run.problem.objective != "taught"):
-        run.prove(math.inf, side.proof.by)
+    # Evidence about the plain problem on this very relation is evidence about the harder one too.
+    certificate = side.proof.certificate if easier.is_plain and easier.relation is run.problem.relation else None
+    if bounds and side.lower == math.inf and (run.problem.objective != "taught" or easier.objective == "taught"):
+        run.prove(math.inf, side.proof.by, certificate)
     elif bounds and scale and run.problem.goal is None:
-        # A certificate carries over only if it speaks of this very problem, or of its plain form.
-        plain = easier.is_plain and easier.relation is run.problem.relation and easier.quantity == run.problem.quantity
-        run.prove(side.lower * scale, side.proof.by, side.proof.certificate if plain and scale == 1 else None)
+        run.prove(side.lower * scale, side.proof.by, certificate)
     if side.solution is None or side.solution.teacher is None:
         return None
     teacher = Teacher(run.problem.relation, side.solution.teacher.samples, side.solution.teacher.taught)
