@@ -107,7 +107,9 @@ class ConceptClass(Relation):
             return self.matrix.view(bool)
         codes = self._coding.codes[:, self.point_of]
         label_numbers = np.arange(len(self.point_of)) - np.searchsorted(self.point_of, self.point_of)
-        return (codes == label_numbers) | (codes == EVERY_LABEL)
+        # A probability strictly between 0 and 1 allows both of those labels, but not that of a missing cell.
+        is_open = label_numbers < 2 if self.examples == "probabilistic" else True
+        return (codes == label_numbers) | (codes == EVERY_LABEL) & is_open
 
     @cached_property
     def _rows(self) -> tuple[np.ndarray, np.ndarray]:  # type: ignore[override]
