@@ -52,14 +52,15 @@ class _Worker:
             pickle.dump(request, self._process.stdin)
             self._process.stdin.flush()
             return pickle.load(self._process.stdout)
-        except (EOFError, OSError, pickle.UnpicklingError):
+        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
             raise SolverError(f"the MILP solver crashed (exit status {self._process.wait()})") from None
 
     def end(self) -> None:
         atexit.unregister(self.end)
         if self._parent == os.getpid():
             _kill_with_children(self._process.pid)
-            self._process.wait()
+            with contextlib.suppress(OSError), self._process:  # closes the pipes, and waits
+                pass
             shutil.rmtree(self._folder, ignore_errors=True)
 
 
