@@ -110,7 +110,8 @@ def test_another_kind_of_file_is_never_touched(tmp_path, text):
 
 def test_damage_that_is_not_a_torn_end_is_refused(copy):
     lines = copy.read_bytes().splitlines(keepends=True)
-    for damaged, cause in ([lines[0], lines[1][:30] + b"\n", lines[2]], "line 2"), (lines + lines[:1], "twice"):
+    cut, run_together = [lines[0], lines[1][:30] + b"\n", lines[2]], [line.strip() for line in lines]
+    for damaged, cause in (cut, "line 2"), (run_together, "line 1"), (lines + lines[:1], "twice"):
         copy.write_bytes(b"".join(damaged))
         with pytest.raises(mt.InputError, match=cause):
             run(copy)

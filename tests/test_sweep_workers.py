@@ -5,6 +5,7 @@ import itertools
 import json
 import os
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -171,7 +172,16 @@ def test_a_dask_cluster_that_loses_a_worker_agrees_with_a_local_run(
         mt.sweep("random:6x5", "vc", seeds=10**9, scheduler=address, progress=kill_scheduler)
 
 
+def test_an_address_where_nothing_listens_is_refused(mapteach, monkeypatch, tmp_path):
+    monkeypatch.setattr("mapteach_opt.experiments.sweep_workers._CONNECT_SECONDS", 0.2)
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{reserved.getsockname()[1]}"
+        status, _, err = mapteach("sweep", "warmuth", "--scheduler", address, "-o", tmp_path / "out.jsonl")
+    assert status == 2 and "no Dask scheduler answers" in err and not os.listdir(tmp_path)
+
+
 def test_a_missing_extra_is_named(mapteach, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    status, _, err = mapteach("sweep", "warmuth", "--scheduler", "tcp://127.0.0.1:8786")
+    status, _, err = mapteach("sweep", "warmuth", "--scheduler", "tcp://127.0.0.1:0")
     assert status == 2 and "mapteach_opt[cluster]" in err

@@ -1,6 +1,6 @@
 """Sweeps, timed from the call to the finished file, with the workers' start-up included.
 
-The answer is the sum of `nctd` and `vc` over the classes that both sides solve. The memory shown is that of
+The answer is the sum of the quantities over the classes that both sides solve. The memory shown is that of
 the process that feeds the workers.
 """
 
@@ -18,11 +18,11 @@ from ..cases import Answer, Case, Suite
 SMALL = 10_000
 # The loop takes the same time for each class, so it is timed on these and scaled.
 SAMPLED = 500
-HEAVY = 1_200
+HEAVY = 500
 
 
-def _sweep(shape: str, compared: int, workers: int | None, classes: int) -> Answer:
-    swept = mt.sweep(f"random:{shape}", ["nctd", "vc"], seeds=classes, workers=workers)
+def _sweep(shape: str, quantities: str, compared: int, workers: int | None, classes: int) -> Answer:
+    swept = mt.sweep(f"random:{shape}", quantities.split(), seeds=classes, workers=workers)
     assert (swept.classes, swept.failed) == (classes, 0)
     assert not any(counts["bounded"] for counts in swept.values.values())
     return Answer.of(sum(entry["value"] for record in itertools.islice(swept, compared) for entry in record["results"]))
@@ -42,15 +42,15 @@ SUITE = Suite(
         Case(
             f"nctd and vc of {SMALL:,} random classes of 8 × 8, on all cores",
             lambda: SMALL,
-            partial(_sweep, "8x8", SAMPLED, None),
+            partial(_sweep, "8x8", "nctd vc", SAMPLED, None),
             {"loop of CP-SAT and numpy": _loop},
             limit=40,
         ),
         Case(
-            f"nctd and vc of {HEAVY:,} random classes of 2,000 × 30, on two workers",
+            f"td, rtd and vc of {HEAVY:,} random classes of 200 × 30, on two workers",
             lambda: HEAVY,
-            partial(_sweep, "2000x30", HEAVY, 2),
-            {"one worker": partial(_sweep, "2000x30", HEAVY, 1)},
+            partial(_sweep, "200x30", "td rtd vc", HEAVY, 2),
+            {"one worker": partial(_sweep, "200x30", "td rtd vc", HEAVY, 1)},
             limit=70,
         ),
     ],

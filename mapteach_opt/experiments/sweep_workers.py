@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import math
+import socket
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
@@ -45,13 +46,32 @@ def cluster_workers(scheduler: Any) -> Iterator[Workers]:
         client = scheduler
         if not isinstance(scheduler, Client):
             try:
+                if isinstance(scheduler, str):
+                    _wait_until_listening(scheduler)
                 client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
-            except (OSError, TypeError, ValueError) as error:
+            except (OSError, OverflowError, TypeError, ValueError) as error:
                 raise InputError(f"{scheduler}: no Dask scheduler answers there ({error})") from None
             opened.callback(client.close)
         executor = client.get_executor(pure=False)
         opened.callback(_abandon_tasks, executor)
         yield Workers(executor, _Census(client), KilledWorker)
+
+
+def _wait_until_listening(address: str) -> None:
+    """Dask would wait too, but a client that is still connecting holds the process back after Ctrl-C."""
+    from distributed.comm import get_address_host_port, parse_address
+
+    if parse_address(address)[0] not in ("tcp", "tls"):
+        return
+    deadline = time.monotonic() + _CONNECT_SECONDS
+    while True:
+        try:
+            socket.create_connection(get_address_host_port(address), _CONNECT_SECONDS).close()
+            return
+        except ConnectionRefusedError:  # it may be starting up
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.1)
 
 
 def _abandon_tasks(executor: Executor) -> None:
@@ -67,7 +87,8 @@ class _Census:
         self._count, self._counted = 0, -math.inf
 
     def __call__(self) -> int:
-        if self._client.status == "running" and time.monotonic() - self._counted < _RECOUNT_SECONDS:
+        is_recent = time.monotonic() - self._counted < _RECOUNT_SECONDS
+        if is_recent and self._count and self._client.status == "running":
             return self._count
         try:
             self._count, self._counted = sum(self._client.nthreads().values()), time.monotonic()

@@ -57,8 +57,8 @@ def placed_records(path: PathLike) -> Iterator[tuple[Record, int, int]]:
                 continue
             try:
                 record = json.loads(line)
-            except (ValueError, RecursionError):
-                if _is_torn(line, record is not None) and not any(map(bytes.strip, file)):
+            except (ValueError, RecursionError) as error:
+                if _is_torn(line, error, record is not None) and not any(map(bytes.strip, file)):
                     return
                 record = None
             if not _is_record(record):
@@ -75,8 +75,10 @@ def _opened(path: PathLike) -> Iterator[BinaryIO]:
         raise InputError(f"{path}: cannot be read ({error.strerror})") from None
 
 
-def _is_torn(line: bytes, follows_a_record: bool) -> bool:
-    """After a record, anything may be a torn one. A file's only line must begin as records do."""
+def _is_torn(line: bytes, error: Exception, follows_a_record: bool) -> bool:
+    """A crash leaves the start of a record, or zeros. A file's only line must also begin as records do."""
+    if getattr(error, "msg", None) == "Extra data" and not line.endswith(b"\0"):
+        return False
     return follows_a_record or _OPENING.startswith(line.rstrip(b"\r\n\0")[: len(_OPENING)])
 
 
