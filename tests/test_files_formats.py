@@ -232,6 +232,8 @@ def test_frames_keep_their_names():
     [
         ("costs.csv", "p,2\nq,1,3\n"),
         ("costs.csv", "\ufeffPrices;2024;\r\n\r\nPoint;Label;Cost\r\np;;2,0\r\n;;\r\nq;yes;3\r\n"),
+        ("costs.csv", "Cost,Label,Point,Remarks\n2,,p,dear\n3,1,q,\n"),
+        ("costs.csv", "p,2,\nq,1,3\n"),
         ("costs.txt", "My own costs\np 2.0\nq + 3\np 2\n"),
         ("costs.json", json.dumps({"p": 2, "q": {"1": 3}})),
         ("costs.json", json.dumps([["p", 2], ["q", 1, 3]])),
@@ -252,6 +254,8 @@ def test_costs(write, name, content):
         ("p,2\np,3\n", "line 2: 'p' already costs 2"),
         ("p,7,3\n", "line 1: unknown label"),
         ("p,\nq,1\n", "line 1: write a row"),
+        ("point,label,cost\np,1,\n", "line 2: write a row"),
+        ("point,cost\np,1,5\n", "line 2: write a row"),
         ("point,cost\n", "holds no costs"),
         ('{"p": true}', "the cost True"),
     ],

@@ -223,6 +223,7 @@ def test_standard_input(monkeypatch):
 
 def test_workbook(tmp_path):
     book = openpyxl.Workbook()
+    book.active.append(["Exported in the spring"])
     sheet = book.create_sheet("Traits")
     for row in (["My animals"], [], [None, "animal", *POINTS]):
         sheet.append(row)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 from collections.abc import Hashable, Iterator
 from typing import Any
@@ -19,6 +20,7 @@ from .words import Kind, kind_of, number_in
 
 # A place in the file, and the point, label (or None) and cost that it gives.
 Entry = tuple[str, Any, Any, Any]
+_HEADINGS = (("point", "observation"), ("label", "value"), ("cost", "price"))
 _FORMS = "point,cost or point,label,cost"
 
 
@@ -47,24 +49,34 @@ def _table_entries(name: str, rows: list[Row], relation: Relation) -> Iterator[E
         filled = [cell for cell in cells if cell]
         return relation.point_index.get(from_text(filled[0])) is None and number_in(filled[-1]) is None
 
-    start = next((index for index, (_, cells) in enumerate(rows) if not is_above_the_costs(cells)), len(rows))
-    # A title may end in a number, but then the header stands below it.
-    headers = [index for index, (_, cells) in enumerate(rows[:10]) if _is_header(cells)]
-    start = headers[0] + 1 if headers else start
-    margin = min((next(index for index, cell in enumerate(cells) if cell) for _, cells in rows[start:]), default=0)
-    for line, padded in rows[start:]:
-        cells = padded[margin:]
-        while not cells[-1]:
-            cells.pop()
-        if len(cells) not in (2, 3):
+    headers = [(index, columns) for index, (_, cells) in enumerate(rows[:10]) if (columns := _headed_columns(cells))]
+    if headers:
+        index, columns = headers[0]
+        width = len(rows[index][1])
+        rows = rows[index + 1 :]
+    else:
+        rows = list(itertools.dropwhile(lambda row: is_above_the_costs(row[1]), rows))
+        filled = [column for _, cells in rows for column, cell in enumerate(cells) if cell] or [0]
+        columns = list(range(min(filled), max(filled) + 1))[:3]
+        width = columns[-1] + 1
+    for line, cells in rows:
+        given = [from_text(cells[column]) if column < len(cells) else "" for column in columns]
+        # Among rows with labels, `wings,2` gives a cost, but `wings,1,` may have lost one.
+        if len(given) == 3 and not given[2] and (len(cells) <= columns[2] or given[1] != "1"):
+            given.pop()
+        if len(given) < 2 or not given[0] or not given[-1] or any(cells[width:]):
             raise InputError(f"{name}, line {line}: write a row as {_FORMS}")
-        label = from_text(cells[1]) if len(cells) == 3 and cells[1] else None
-        yield f"{name}, line {line}", from_text(cells[0]), label, cells[-1]
+        yield f"{name}, line {line}", given[0], given[1] if len(given) == 3 and given[1] else None, given[-1]
 
 
-def _is_header(cells: list[str]) -> bool:
-    filled = [cell.lower() for cell in cells if cell]
-    return len(filled) > 1 and filled[0] in ("point", "observation") and filled[-1] in ("cost", "price")
+def _headed_columns(cells: list[str]) -> list[int]:
+    """Where a header puts the point, the label if there is one, and the cost. Nothing for any other row."""
+    words = [cell.lower().removesuffix("s") for cell in cells]
+    point, label, cost = ([words.index(word) for word in role if word in words][:1] for role in _HEADINGS)
+    others = [column for column, word in enumerate(words) if word and column not in point + cost]
+    # A column of unknown meaning between the two may well hold the labels.
+    label = label or [column for column in others if point and cost and point[0] < column < cost[0]][-1:]
+    return point + label + cost if point and cost else []
 
 
 def _json_entries(name: str, document: Any) -> Iterator[Entry]:

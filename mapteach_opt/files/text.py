@@ -9,6 +9,7 @@ import os
 import sys
 import zlib
 from collections.abc import Iterator
+from typing import Any
 
 from ..errors import InputError, TooLarge
 from ..limits import MAX_CELLS, MAX_CONCEPTS
@@ -31,7 +32,7 @@ def shown(path: PathLike) -> str:
 def check_unpacked_size(path: PathLike, packed: int, unpacked: int) -> None:
     limit = min(MAX_BYTES, max(_UNPACKED_BYTES, _UNPACKED_RATIO * packed))
     if unpacked > limit:
-        raise TooLarge(f"{shown(path)}: unpacks to more than {limit:,} bytes, the limit for a packed file of its size")
+        raise TooLarge(f"{shown(path)}: unpacks to more than {limit:,} bytes, the limit for data packed so tightly")
 
 
 @contextlib.contextmanager
@@ -58,7 +59,9 @@ def read_rest(path: PathLike, stream: io.BufferedIOBase, start: bytes = b"") -> 
             return b"".join(chunks)
         size += len(chunks[-1])
         if isinstance(stream, gzip.GzipFile):
-            check_unpacked_size(path, stored, size)
+            # Judging by the part read so far stops a bomb at its start. A pipe cannot say how much that is.
+            packed: Any = stream.fileobj
+            check_unpacked_size(path, packed.tell() if packed.seekable() else 0, size)
     raise TooLarge(f"{shown(path)}: holds more than the limit of {MAX_BYTES:,} bytes")
 
 

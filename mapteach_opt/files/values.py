@@ -167,7 +167,7 @@ def _advice(body: Body, bad: np.ndarray, columns: list[int], words: list[str], r
         labelled = len(columns) > 1 and columns[-1] == last and numbers[-1] is None and numbers[0] is not None
         label = f" --drop {_position(body, last)} (if the last column is a class label)" if labelled else ""
         advice.append(f"to keep any values, add --examples categorical {layout}{label}")
-    if not body.has_header and len(columns) == len(body.columns):
+    if len(columns) == len(body.columns):
         advice.append("for lists of points use --format sets, and for pairs --format edges or --graph")
     return advice
 
