@@ -24,8 +24,11 @@ if TYPE_CHECKING:
     from .errors import Unsupported as Unsupported
     from .experiments.compare import Comparison as Comparison
     from .experiments.compare import compare as compare
+    from .experiments.search import SearchResult as SearchResult
     from .experiments.search import search as search
+    from .experiments.sweep import each_class as each_class
     from .experiments.sweep import sweep as sweep
+    from .experiments.sweep_summary import Sweep as Sweep
     from .exporting import export as export
     from .files.costs import load_costs as load_costs
     from .files.learners import load_learner as load_learner
@@ -58,10 +61,13 @@ _HOMES = {
     "Relation": "classes.relation",
     "Result": "result",
     "SolverError": "errors",
+    "SearchResult": "experiments.search",
     "Stopped": "result",
+    "Sweep": "experiments.sweep_summary",
     "TooLarge": "errors",
     "Unsupported": "errors",
     "compare": "experiments.compare",
+    "each_class": "experiments.sweep",
     "export": "exporting",
     "fix": "constraints",
     "forbid": "constraints",

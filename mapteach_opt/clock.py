@@ -7,7 +7,10 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
+from numbers import Real
 from typing import TypeVar
+
+from .errors import InputError
 
 T = TypeVar("T")
 
@@ -71,6 +74,13 @@ class Clock:
             self.check()
             meanwhile()
         return future.result()
+
+
+def seconds_in(time_limit: float | None) -> float:
+    """A user's time limit, where None means that there is none."""
+    if time_limit is not None and not (isinstance(time_limit, Real) and time_limit >= 0):
+        raise InputError(f"the time limit is a number of seconds, not {time_limit!r}")
+    return math.inf if time_limit is None else time_limit
 
 
 def in_background(job: Callable[[], T]) -> Future[T]:

@@ -11,7 +11,7 @@ from typing import Any
 
 from .backends.program import Program
 from .classes.relation import Relation
-from .clock import Clock, OutOfTime
+from .clock import Clock, OutOfTime, seconds_in
 from .errors import InputError, TooLarge, Unsupported
 from .files.output import PathLike, replacing
 from .job import Job, Settings, pose
@@ -30,7 +30,7 @@ def export(
     ending = Path(path).suffix.lower()
     if ending not in _COMMENTS:
         raise InputError(f"{path}: a model file ends in {', '.join(_COMMENTS)}")
-    clock = Clock(math.inf if time_limit is None else time_limit)
+    clock = Clock(seconds_in(time_limit))
     try:
         job = _job(relation, quantity, Settings(**options), clock)
         module = str(job.quantity.solver).partition(":")[0]

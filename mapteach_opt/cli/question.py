@@ -10,6 +10,7 @@ from ..classes.relation import Relation
 from ..files.output import check_writable
 from ..quantities import QUANTITIES, quantity_named
 from ..result import Result, Stopped
+from ..wording import class_in_words
 from .options import add_effort, add_mode, add_output, effort
 from .progress import LiveLine
 from .restrictions import add_restrictions, input_files, restrictions
@@ -48,5 +49,4 @@ def ask(
 
 
 def heading(arguments: argparse.Namespace, relation: Relation) -> str:
-    examples = "" if relation.examples == "relation" else f", {relation.examples} examples"
-    return f"{arguments.source}: {relation.summary()}{examples}"
+    return f"{arguments.source}: {class_in_words(relation)}"

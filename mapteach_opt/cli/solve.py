@@ -25,6 +25,10 @@ def main(arguments: argparse.Namespace) -> int:
     learnable = [name for name in arguments.quantities if quantity_named(name)[0].name in LEARNER_QUANTITIES]
     if arguments.save_learner and len(learnable) != 1:
         raise InputError("--save-learner needs exactly one of the quantities map-td and mle-td")
+    if arguments.save_learner:
+        from ..files.learners import check_learner_path
+
+        check_learner_path(arguments.save_learner)
     relation, results, interrupted = ask(arguments, partial(profile, method=arguments.method), arguments.save_learner)
     show(arguments, heading(arguments, relation), relation, results)
     if interrupted:

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import contextlib
-import math
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from numbers import Integral, Real
+from numbers import Integral
 
 from ..backends.choice import Backend
 from ..classes.concept_class import ConceptClass
-from ..clock import Clock, OutOfTime
+from ..clock import Clock, OutOfTime, seconds_in
 from ..errors import InputError, TooLarge
 from ..job import Settings
 from ..result import Result, bounds_in_words
@@ -121,7 +120,7 @@ def search(
         return result
     space = Space(goal.points, (1,) if cyclic else ())
     check_size(goal, space)
-    clock = Clock(math.inf if time_limit is None else time_limit, progress)
+    clock = Clock(seconds_in(time_limit), progress)
     turns = Turns(goal, space, clock, backend)
 
     def conclude(recheck_clock: Clock) -> SearchResult:
@@ -151,5 +150,3 @@ def _check_arguments(points: int, time_limit: float | None) -> None:
             f"a search on {points} points needs a variable for each of 2^{points} concepts; "
             f"the limit is {MAX_POINTS} points"
         )
-    if time_limit is not None and not (isinstance(time_limit, Real) and time_limit >= 0):
-        raise InputError(f"the time limit is a number of seconds, not {time_limit!r}")

@@ -6,13 +6,12 @@ import math
 import pickle
 import time
 from dataclasses import dataclass, replace
-from numbers import Real
 from typing import Any
 
 from .. import __version__
 from ..classes.concept_class import ConceptClass
 from ..classes.relation import Relation
-from ..clock import Clock
+from ..clock import Clock, seconds_in
 from ..errors import CheckFailed, InputError, SolverError, unknown
 from ..files.results import FORMAT, document, dumps
 from ..files.sweep_lines import Record, bounds_of
@@ -43,8 +42,7 @@ class Plan:
         """Refuse now what would fail on every class."""
         if self.method not in METHODS:
             raise unknown("method", self.method, METHODS)
-        if self.time_limit is not None and not (isinstance(self.time_limit, Real) and self.time_limit >= 0):
-            raise InputError(f"the time limit is a number of seconds, not {self.time_limit!r}")
+        seconds_in(self.time_limit)
         settings = Settings(**self.options)
         # The real constraints and costs name points that this class lacks.
         stand_ins = [lambda _: None] if settings.constraints else []

@@ -6,7 +6,6 @@ import contextlib
 import math
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from ..backends.choice import Backend
 from ..classes.bitsets import first_equal_rows
 from ..classes.modes import mode_named
 from ..classes.teacher import Teacher, padded
-from ..clock import Clock, OutOfTime
+from ..clock import Clock, OutOfTime, seconds_in
 from ..errors import CheckFailed, InputError, SolverError, TooLarge, Unsupported, unknown
 from ..job import Progress, Settings
 from ..result import Result, Stopped
@@ -51,7 +50,7 @@ def teach(
     The teacher leaves out a concept that has no sample, and `details["note"]` then says why.
     """
     settings = Settings(mode, seed=seed, solver=solver, threads=threads, progress=progress)
-    clock = _clock_for(time_limit)
+    clock = Clock(seconds_in(time_limit))
     course = Course(learner, concept, method, settings)
     try:
         course.work(clock.remaining)
@@ -67,7 +66,7 @@ def teach_by_each(
 
     A method that faults is reported beside the rest.
     """
-    settings, clock = Settings(**options), _clock_for(time_limit)
+    settings, clock = Settings(**options), Clock(seconds_in(time_limit))
     if settings.constraints or settings.costs is not None or settings.objective != "order":
         raise Unsupported("teaching a fixed learner takes no constraints or costs, and no objective but order")
     waiting = courses = [Course(learner, concept, method, settings) for method in methods]
@@ -82,12 +81,6 @@ def teach_by_each(
     except KeyboardInterrupt:
         raise Stopped([course.result() for course in courses]) from None
     return [course.result() for course in courses]
-
-
-def _clock_for(time_limit: float | None) -> Clock:
-    if time_limit is not None and not (isinstance(time_limit, Real) and time_limit >= 0):
-        raise InputError(f"the time limit is a number of seconds, not {time_limit!r}")
-    return Clock(math.inf if time_limit is None else time_limit)
 
 
 class Course:

@@ -7,12 +7,11 @@ import math
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 from ..classes.modes import mode_named
 from ..classes.relation import Relation
-from ..clock import Clock
+from ..clock import Clock, seconds_in
 from ..errors import InputError
 from ..files import results as writer
 from ..files.json_fields import Contradiction, field
@@ -51,9 +50,7 @@ def verify(
     against the definition of `quantity`. With `resolve`, a bound that has no certificate to check is solved
     again by another solver. docs/results.md has the verdicts.
     """
-    if time_limit is not None and not (isinstance(time_limit, Real) and time_limit >= 0):
-        raise InputError(f"the time limit is a number of seconds, not {time_limit!r}")
-    clock = Clock(math.inf if time_limit is None else time_limit, progress)
+    clock = Clock(seconds_in(time_limit), progress)
     if teacher is not None:
         return Verification((_check_written(source, teacher, quantity, mode, clock),))
     defaults = {"mode": mode_named(mode).name} | ({} if quantity is None else {"quantity": quantity})
