@@ -18,7 +18,7 @@ _FAMILIES = [
     "rectangles:6x6",
     "intervals:60",
     "monomials:6",
-    "at-most:30,3",
+    "at-most:36,3",
     "powerset:12",
     "random:300x20",
     "random:1000x100,density=0.05",
@@ -27,7 +27,7 @@ _FAMILIES = [
 CLASSES = {name: partial(family, name) for name in _FAMILIES} | {
     "balls of Les Misérables": lambda: balls(nx.les_miserables_graph()),
     "skewed, 1,000 × 60": partial(skewed, 1000, 60),
-    "survey of 8,000": partial(survey, 8000, 24),
+    "survey of 24 questions": partial(survey, 8000, 24),
 }
 
 

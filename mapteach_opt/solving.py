@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from numbers import Real
 from typing import Any
 
 from .classes.relation import Relation
-from .clock import Clock, OutOfTime
+from .clock import Clock, OutOfTime, seconds_in
 from .errors import CheckFailed, InputError, SolverError, TooLarge, Unsupported
 from .job import Job, Progress, Settings, pose
 from .quantities import QUANTITIES
@@ -65,9 +64,7 @@ def run_jobs(
 
     `independent` jobs learn nothing from each other, and one that faults is reported beside the rest.
     """
-    if time_limit is not None and not (isinstance(time_limit, Real) and time_limit >= 0):
-        raise InputError(f"the time limit is a number of seconds, not {time_limit!r}")
-    clock = Clock(math.inf if time_limit is None else time_limit)
+    clock = Clock(seconds_in(time_limit))
     named = [quantities] if isinstance(quantities, str) else list(dict.fromkeys(quantities or ()))
     schedule = _Schedule(named or list(QUANTITIES), bool(named), independent)
     schedule.plan(relation, methods, settings, clock)
@@ -105,9 +102,9 @@ class _Schedule:
             raise refusal
 
     def _waiting(self) -> list[tuple[str, Job]]:
-        """`td` goes first: it may need no more than a moment, but is not given an opening turn."""
+        """`td` goes first, as it has no opening turn, and `nctd` last, as it has most use for time left over."""
         waiting = [(name, job) for name, jobs in self._jobs.items() for job in jobs if not job.finished]
-        return sorted(waiting, key=lambda named: named[1].problem.quantity != "td")
+        return sorted(waiting, key=lambda named: {"td": -1, "nctd": 1}.get(named[1].problem.quantity, 0))
 
     def work(self, relation: Relation, clock: Clock) -> None:
         """Jobs that share bounds each get a short opening turn, which is all that the cheap ones need."""
@@ -128,14 +125,16 @@ class _Schedule:
 
     def _divide(self, clock: Clock, after_turn: Callable[[], None]) -> None:
         """Each job gets an even share of the time left. Those that need more then share what is over."""
-        granted: dict[Job, float] = {}
+        too_short: dict[Job, float] = {}
         while waiting := self._waiting():
-            if clock.remaining / len(waiting) <= min(granted.get(job, -math.inf) for _, job in waiting):
+            if clock.remaining / len(waiting) <= min(too_short.get(job, -math.inf) for _, job in waiting):
                 return
             for position, (name, job) in enumerate(waiting):
                 if not job.finished:
-                    granted[job] = clock.remaining / sum(not later.finished for _, later in waiting[position:])
-                    self._give_turn(name, job, granted[job])
+                    share = clock.remaining / sum(not later.finished for _, later in waiting[position:])
+                    self._give_turn(name, job, share)
+                    # A job that was cut off goes on from its bounds, so even a shorter turn may help it.
+                    too_short[job] = share / 4 if job.seconds >= share else share
                     after_turn()
 
     def _give_turn(self, name: str, job: Job, seconds: float) -> None:

@@ -1,6 +1,7 @@
 """`vc` against its definition."""
 
 import itertools
+import json
 import random
 
 import pytest
@@ -71,6 +72,13 @@ def test_the_complete_model():
         rows = random_rows(rng, 14, 5)
         run = Job(Problem(mt.ConceptClass(rows), "vc"), "cpsat", Settings()).run
         assert -Backend().solve(FORMULATION.complete_model(run).program, Clock(60)).bound == by_definition(rows)
+
+
+def test_the_keys_of_exported_models_name_points(tmp_path):
+    cls = mt.ConceptClass(["00", "01", "10", "11"], points=["p", "q"])
+    vc, td_min = (json.loads(mt.export(cls, name, tmp_path / "m.lp").read_text()) for name in ("vc", "td-min"))
+    assert vc["variables"]["holds_3"] == {"point": "q", "is": "shattered"}
+    assert td_min["variables"]["x_2"] == {"shows": ["q", 0]}
 
 
 def test_it_needs_zeros_and_ones():

@@ -18,7 +18,7 @@ from ..problem import Solution
 from ..run import Run
 
 # Up to this size, Python's own integers are quicker than setting up the kernel.
-_SMALL_CONCEPTS, _SMALL_POINTS = 64, 16
+_SMALL_CONCEPTS, _SMALL_POINTS = 128, 16
 _FIRST_LOOK = 1_000_000
 _LONGEST_SLICE = 20_000_000
 _SIZE_CLASSES = 32
@@ -29,10 +29,15 @@ def offer_points(run: Run, points: Iterable[int]) -> None:
     run.offer(Solution(None, details={"shattered": [names[point] for point in sorted(points)]}))
 
 
+def size_by_count(table: np.ndarray) -> int:
+    """Shattering k points takes 2^k concepts."""
+    return min(table.shape[1], len(table).bit_length() - 1)
+
+
 def solve(run: Run) -> None:
     table = binary_table(run.problem.relation)
     count, width = table.shape
-    run.prove(-min(width, count.bit_length() - 1), "count", {"kind": "exhausted"})
+    run.prove(-size_by_count(table), "count", {"kind": "exhausted"})
     if count <= _SMALL_CONCEPTS and width <= _SMALL_POINTS:
         offer_points(run, _largest_in_small(table, -int(run.lower)))
     else:
@@ -45,7 +50,7 @@ def solve(run: Run) -> None:
 
 
 def _largest_in_small(table: np.ndarray, most: int) -> tuple[int, ...]:
-    columns = bitsets.pack(table.T).view(np.uint64)[:, 0].tolist()
+    columns = bitsets.as_integers(bitsets.pack(table.T))
     best: tuple[int, ...] = ()
 
     def grow(chosen: tuple[int, ...], cells: list[int], candidates: list[int]) -> None:

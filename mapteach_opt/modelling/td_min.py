@@ -8,6 +8,9 @@ x[z] ≤ Σ_{c: z ∈ Z_c} pick[c]          for each observation z
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from typing import Any
+
 import numpy as np
 
 from ..backends.program import Program
@@ -30,7 +33,13 @@ class EasiestModel:
         rivals, lacked = np.nonzero(~bitsets.unpack(relation.row_bits, width))
         program.add("every other is ruled out", count, (rivals, x[lacked], 1), (np.arange(count), pick, 1), low=1)
         program.minimise(x, problem.price_of)
-        self.program = program
+        self.program, self._relation, self._pick, self._x = program, relation, pick, x
+
+    def key(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        for variable, concept in zip(self._pick.tolist(), self._relation.concepts, strict=True):
+            yield variable, {"concept": concept, "is": "taught"}
+        for variable, observation in zip(self._x.tolist(), self._relation.observations, strict=True):
+            yield variable, {"shows": observation}
 
 
 class EasiestFormulation:

@@ -12,20 +12,25 @@ patterns are added as solutions miss them.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from typing import Any
+
 import numpy as np
 
 from ..backends.choice import LIGHT_PRESOLVE, Tuning
 from ..backends.program import Program
 from ..checking.shattering import binary_table
-from ..combinatorial.shattering import offer_points
+from ..classes.relation import Relation
+from ..combinatorial.shattering import offer_points, size_by_count
 from ..run import Run
 
 
 class ShatterModel:
     """Given `wanted`, every slot must be used but only those patterns must be shown."""
 
-    def __init__(self, table: np.ndarray, slots: int, wanted: np.ndarray | None = None) -> None:
+    def __init__(self, relation: Relation, slots: int, wanted: np.ndarray | None = None) -> None:
         self.program = program = Program()
+        table, self._points = binary_table(relation), relation.points
         (count, width), patterns = table.shape, 2**slots if wanted is None else len(wanted)
         program.reserve((patterns + width) * count * (slots + 1))
         used = program.new_variables("used", slots, low=int(wanted is not None))
@@ -54,18 +59,27 @@ class ShatterModel:
         program.add("every pattern is shown", patterns, (rows[:, None], shows, 1), needed, low=always, high=always)
         program.minimise(used, -1)
 
+    def key(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        for slot in self.holds.tolist():
+            for variable, point in zip(slot, self._points, strict=True):
+                yield variable, {"point": point, "is": "shattered"}
+
 
 class ShatterFormulation:
     def solve(self, run: Run) -> None:
         table = binary_table(run.problem.relation)
         offer_points(run, ())
-        while not run.closed:
-            self._try_size(run, table, 1 - int(run.upper))
+        try:
+            while not run.closed:
+                self._try_size(run, table, 1 - int(run.upper))
+        finally:
+            # The solver bounds nothing from above until it ends.
+            run.prove(-size_by_count(table), "count", {"kind": "exhausted"})
 
     def _try_size(self, run: Run, table: np.ndarray, size: int) -> None:
         wanted = np.array([0, 2**size - 1])
         while True:
-            model = ShatterModel(table, size, wanted)
+            model = ShatterModel(run.problem.relation, size, wanted)
             outcome = run.solve(model.program, tuning=Tuning(LIGHT_PRESOLVE))
             if outcome.infeasible:
                 run.prove(1 - size, "solver", {"kind": "solver", "solver": run.backend.name})
@@ -80,7 +94,7 @@ class ShatterFormulation:
 
     def complete_model(self, run: Run) -> ShatterModel:
         table = binary_table(run.problem.relation)
-        return ShatterModel(table, min(table.shape[1], len(table).bit_length() - 1))
+        return ShatterModel(run.problem.relation, size_by_count(table))
 
 
 FORMULATION = ShatterFormulation()
