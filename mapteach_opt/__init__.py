@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from .files.learners import load_learner as load_learner
     from .files.learners import save_learner as save_learner
     from .files.load import load as load
+    from .files.load import load_many as load_many
     from .files.results import save as save
     from .files.save_class import save_class as save_class
     from .files.stored import load_results as load_results
@@ -75,6 +76,7 @@ _HOMES = {
     "load": "files.load",
     "load_costs": "files.costs",
     "load_learner": "files.learners",
+    "load_many": "files.load",
     "load_results": "files.stored",
     "max_negatives": "constraints",
     "max_order": "constraints",

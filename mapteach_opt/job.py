@@ -88,7 +88,7 @@ class Job:
             raise Unsupported(f"{problem.quantity} has no {method} model; use the method auto or combinatorial")
         self.problem, self.method, self.seconds = problem, method, 0.0
         self.finished = False
-        self._started = time.monotonic()
+        self._started = math.inf
         self._route, self._progress, self._activity = route, settings.progress, ""
         self._is_maximum = self.quantity.is_maximum or problem.objective == "taught"
         backend = Backend(
@@ -113,6 +113,7 @@ class Job:
             self.finished = self.run.attempt(self._method) or self.run.closed
         finally:
             self.seconds += time.monotonic() - self._started
+            self._started = math.inf
 
     def give_up(self, **why: str) -> None:
         """After a fault, nothing that the method claimed is kept but a checked teacher."""
@@ -157,7 +158,7 @@ class Job:
             self._progress(Progress(self.problem.quantity, self.method, *self._bounds(), activity))
 
     def _report(self) -> None:
-        self._history.append((self.seconds + time.monotonic() - self._started, *self._bounds()))
+        self._history.append((self.seconds + max(0.0, time.monotonic() - self._started), *self._bounds()))
         self._announce(self._activity)
 
     def result(self) -> Result:

@@ -43,7 +43,7 @@ def bits(cells: Cells, missing: np.ndarray | None) -> np.ndarray:
         ones, zeros = values == "1", values == "0"
     else:
         ones, zeros = values == 1, values == 0
-    _refuse(cells, ~(ones | zeros), missing, 'is not 0 or 1; examples="categorical" takes any value')
+    _refuse(cells, ~(ones | zeros), missing, "is not 0 or 1; set examples to categorical to take any value")
     return np.ascontiguousarray(ones).view(np.uint8)
 
 

@@ -31,7 +31,7 @@ def document(relation: Relation, results: Sequence[Result], whole: bool = True) 
     """Without `whole`, leaves out the class, the teachers and the certificates."""
     instance = {"concepts": len(relation), "points": len(relation.points), "merged": relation.merged}
     stored: dict[str, Any] = {"format": FORMAT, "instance": instance, "results": [_entry(r, whole) for r in results]}
-    return stored | ({"class": _class_entry(relation), "versions": _versions()} if whole else {})
+    return stored | ({"class": class_entry(relation), "versions": _versions()} if whole else {})
 
 
 def dumps(stored: Any) -> str:
@@ -89,7 +89,7 @@ def _teacher_entry(teacher: Teacher) -> dict[str, list[Any]]:
     return {_key(concept): [observations[z] for z in row if z != PAD] for concept, row, taught in rows if taught}
 
 
-def _class_entry(relation: Relation) -> dict[str, Any]:
+def class_entry(relation: Relation) -> dict[str, Any]:
     entry: dict[str, Any] = {
         "examples": relation.examples,
         "concepts": list(relation.concepts),

@@ -17,7 +17,7 @@ from ..errors import InputError
 from .edges import RELATION_HEADER
 from .formats import ending_of
 from .output import PathLike, replacing
-from .results import _class_entry, dumps
+from .results import class_entry, dumps
 from .spreadsheet import as_text
 from .text import quoted
 
@@ -126,6 +126,6 @@ _WRITERS: dict[str, Callable[[Relation], bytes]] = {
     "csv": lambda relation: _table(relation, ","),
     "tsv": lambda relation: _table(relation, "\t"),
     "cxt": _context,
-    "json": lambda relation: _lines([dumps(_class_entry(relation))]),
+    "json": lambda relation: _lines([dumps(class_entry(relation))]),
     "npy": _array,
 }
