@@ -7,6 +7,9 @@ import numpy as np
 from ..errors import TooLarge
 from ..limits import MAX_CELLS
 
+# Rows at a time, so that temporaries stay in the processor's cache.
+_BLOCK = 1 << 14
+
 
 def words_for(width: int) -> int:
     return max(1, -(-width // 64))
@@ -15,6 +18,8 @@ def words_for(width: int) -> int:
 def pack(matrix: np.ndarray) -> np.ndarray:
     """Each row of a 0/1 matrix as int64 words, lowest bit first."""
     rows, width = matrix.shape
+    if width and width % 64 == 0 and matrix.flags.c_contiguous:
+        return np.packbits(matrix.ravel(), bitorder="little").view(np.int64).reshape(rows, width // 64)
     packed = np.zeros((rows, 8 * words_for(width)), np.uint8)
     packed[:, : -(-width // 8)] = np.packbits(matrix, axis=1, bitorder="little")
     return packed.view(np.int64)
@@ -72,7 +77,10 @@ def first_equal_rows(matrix: np.ndarray) -> np.ndarray | None:
         return np.zeros(len(matrix), np.int64) if len(matrix) > 1 else None
     # Sorting one word for each row is far faster than sorting rows, and distinct digests settle it.
     multipliers = np.cumprod(np.full(matrix.shape[1], 0x2545F4914F6CDD1D, np.int64))
-    digests = np.sort(matrix @ multipliers)
+    digests = np.empty(len(matrix), np.int64)
+    for start in range(0, len(matrix), _BLOCK):
+        digests[start : start + _BLOCK] = matrix[start : start + _BLOCK] @ multipliers
+    digests.sort()
     if (digests[1:] != digests[:-1]).all():
         return None
     keys = matrix[:, 0] if matrix.shape[1] == 1 else matrix.view(f"V{matrix[0].nbytes}")[:, 0]

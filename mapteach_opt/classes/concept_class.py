@@ -24,8 +24,6 @@ class ConceptClass(Relation):
     `missing`: "value" (a label of its own), "neither" (no observation) or "both" (every label).
     """
 
-    matrix: np.ndarray
-
     def __init__(
         self,
         rows: Any,
@@ -52,11 +50,9 @@ class ConceptClass(Relation):
             self._keep_codes(cells, gaps)
 
     def _keep_bits(self, cells: Cells) -> None:
-        matrix = bits(cells, None)
-        self._packed = bitsets.pack(matrix)
-        kept = self._name_concepts(cells.concepts, bitsets.first_equal_rows(self._packed))
-        self.matrix = matrix if kept is None else matrix[kept]
-        self.matrix.flags.writeable = False
+        packed = bitsets.pack(bits(cells, None))
+        kept = self._name_concepts(cells.concepts, bitsets.first_equal_rows(packed))
+        self._packed = packed if kept is None else packed[kept]
         self._name_observations([(0, 1) if self.is_labelled else (1,)] * len(self.points))
 
     def _keep_codes(self, cells: Cells, gaps: np.ndarray | None) -> None:
@@ -75,6 +71,17 @@ class ConceptClass(Relation):
             (point, label) for point, options in zip(self.points, labels, strict=True) for label in options
         ]
         self.point_of = np.repeat(np.arange(len(labels)), [len(options) for options in labels])
+
+    @cached_property
+    def matrix(self) -> np.ndarray:
+        """The cells, with a row for each concept. A 0/1 table is held as bits until this is asked for."""
+        matrix = bitsets.unpack(self._packed, len(self.points)).view(np.uint8)
+        matrix.flags.writeable = False
+        return matrix
+
+    def _labels(self, concepts: np.ndarray, points: np.ndarray) -> np.ndarray:
+        as_bytes = self._packed.view(np.uint8)
+        return as_bytes.ravel()[concepts * as_bytes.shape[1] + (points >> 3)] >> (points & 7).astype(np.uint8) & 1
 
     @property
     def is_labelled(self) -> bool:
@@ -138,18 +145,18 @@ class ConceptClass(Relation):
     def column_bits(self) -> np.ndarray:
         return bitsets.pack(np.ascontiguousarray(self._membership.T))
 
-    # A labelled class answers the rest from its matrix, which is a quarter of the size of `ids`.
+    # A labelled class answers the rest from its bits, without the far larger `ids`.
 
     @cached_property
     def degrees(self) -> np.ndarray:
-        return np.full(len(self), len(self.points)) if self.is_labelled else np.diff(self.offsets)
+        return np.broadcast_to(len(self.points), len(self)) if self.is_labelled else np.diff(self.offsets)
 
     def nth_observations(self, concepts: np.ndarray, ranks: np.ndarray) -> np.ndarray:
         if not self.is_labelled:
             return super().nth_observations(concepts, ranks)
-        return 2 * ranks + self.matrix.ravel()[ranks + concepts * len(self.points)]
+        return 2 * ranks + self._labels(concepts, ranks)
 
     def holds(self, concepts: np.ndarray, observations: np.ndarray) -> np.ndarray:
         if self.is_labelled:
-            return self.matrix.ravel()[concepts * len(self.points) + (observations >> 1)] == observations & 1
+            return self._labels(concepts, observations >> 1) == observations & 1
         return self._membership[concepts, observations]

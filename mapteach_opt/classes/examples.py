@@ -38,7 +38,7 @@ def bits(cells: Cells, missing: np.ndarray | None) -> np.ndarray:
     """The cells as 0 and 1, with 0 where one is missing."""
     values = cells.values
     if values.dtype == bool or (values.dtype == np.uint8 and values.max(initial=0) <= 1):
-        return values.astype(np.uint8, order="C")
+        return values.view(np.uint8)
     if values.dtype.kind == "U":
         ones, zeros = values == "1", values == "0"
     else:

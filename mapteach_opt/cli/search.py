@@ -11,10 +11,9 @@ from typing import Any
 from ..errors import InputError
 from ..experiments.search import SearchResult, SearchStopped, search
 from ..experiments.search_goal import FORMS
-from ..files.formats import ending_of
 from ..files.output import check_writable, write_text
 from ..files.results import FORMAT, document, dumps
-from ..files.save_class import _WRITERS, save_class
+from ..files.save_class import save_class, writer_for
 from ..wording import printable, result_rows
 from .display import table
 from .options import add_effort, time_left
@@ -57,8 +56,7 @@ def _check_outputs(outcome: str | None, instances: list[str]) -> None:
     for path in filter(None, (outcome, *instances)):
         check_writable(path)
     for path in instances:
-        if ending_of(path) not in _WRITERS:
-            raise InputError(f"{path}: to save a class, end the name in .{', .'.join(_WRITERS)}")
+        writer_for(path)
         if outcome and Path(path).resolve() == Path(outcome).resolve():
             raise InputError(f"{path}: is given to both -o and --save; name two files")
 

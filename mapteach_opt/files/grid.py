@@ -16,7 +16,7 @@ import numpy as np
 
 from ..classes.bitsets import spans
 from ..classes.relation import counted
-from ..limits import check_class_size
+from ..limits import MAX_CELLS, MAX_CONCEPTS, check_class_size
 from .delimited import SAMPLE_ROWS, Row, Sheet, count_titles, usual_width
 from .reading import Reading
 from .text import blocks
@@ -64,7 +64,8 @@ def read_grid(sheet: Sheet, reading: Reading) -> Grid:
     complete, last_title, head = len(head) < SAMPLE_ROWS, head[titles - 1][0] if titles else 0, head[titles:]
     width = usual_width(head)
     model = next(line for line, cells in head if len(cells) == width)
-    if not complete:
+    # Every cell takes a character, so only a long text can be past a limit.
+    if not complete and len(sheet.text) > min(MAX_CELLS, MAX_CONCEPTS * width):
         reading.named(check_class_size, sheet.text.count("\n") - 2 * sheet.text.count("\n\n") - head[-1][0], width)
 
     top = head[0][1]
@@ -140,21 +141,29 @@ def _plain_rest(sheet: Sheet, line: int, width: int, vocabulary: Vocabulary) -> 
     return parts
 
 
+def _bare_bits(block: str, separator: str, width: int) -> np.ndarray | None:
+    """The codes of a block whose lines hold nothing but 0s, 1s and single separators."""
+    if len(block) % (2 * width) or not block.isascii():
+        return None
+    row_of_zeros = np.frombuffer((separator.join("0" * width) + "\n").encode(), np.uint8)
+    differences = np.frombuffer(block.encode(), np.uint8).reshape(-1, 2 * width) ^ row_of_zeros
+    # As little-endian pairs of bytes, a cell and its separator are then 0 or 1.
+    pairs = differences.view("<u2")
+    return pairs.astype(np.uint8) if pairs.max() <= 1 else None
+
+
 def _plain_block(block: str, separator: str, width: int, vocabulary: Vocabulary) -> np.ndarray | None:
     if any(mark in block for mark in "#%/=") and _MAYBE_COMMENT.search(block):
         return None
+    if (bits := _bare_bits(block, separator, width)) is not None:
+        return bits
     if separator == " ":
         block = block.replace("\t", " ").replace(" \n", "\n")
     elif " " in block:
         block = block.replace(separator + " ", separator)
+    if (bits := _bare_bits(block, separator, width)) is not None:
+        return bits
     data = np.frombuffer(block.encode(errors="replace"), np.uint8)
-    row_of_zeros = np.frombuffer((separator.join("0" * width) + "\n").encode(), np.uint8)
-    if len(data) % (2 * width) == 0:
-        differences = data.reshape(-1, 2 * width) ^ row_of_zeros
-        # As little-endian pairs of bytes, a cell and its separator are then 0 or 1.
-        if (pairs := differences.view("<u2")).max() <= 1:
-            return pairs.astype(np.uint8)
-
     newlines = data == _NEWLINE
     ends = np.flatnonzero(newlines | (data == ord(separator)))
     if len(ends) != width * np.count_nonzero(newlines) or not newlines[ends[width - 1 :: width]].all():

@@ -11,6 +11,7 @@ from ..classes.concept_class import ConceptClass
 from ..classes.names import unique_names
 from ..classes.relation import Relation
 from ..errors import InputError
+from .json_fields import as_name
 from .reading import Reading
 from .text import quoted
 
@@ -109,19 +110,12 @@ def _parts(entry: Any) -> tuple[Any, list[Hashable] | None, Any]:
         table, members = from_sets([_members(row) for row in rows], points)
         return table, concepts, members
     if key == "rows" and any(list in map(type, row) for row in rows if isinstance(row, list)):
-        rows = [_hashable(row) if isinstance(row, list) else row for row in rows]
+        rows = [as_name(row) if isinstance(row, list) else row for row in rows]
     return rows, concepts, points
 
 
-def _hashable(value: Any, depth: int = 0) -> Any:
-    """JSON writes a tuple as a list."""
-    if isinstance(value, dict) or depth > 20 or value != value:
-        raise InputError(f"{quoted(value) if depth <= 20 else 'a deeply nested list'} cannot be a name")
-    return tuple(_hashable(part, depth + 1) for part in value) if isinstance(value, list) else value
-
-
 def _members(row: list[Any]) -> tuple[Hashable, ...]:
-    members = _hashable(row)
+    members = as_name(row)
     if len(set(members)) < len(members):
         raise InputError(f'{quoted(row)} repeats a member, so it is not a set; rows of cells go under "rows"')
     return members
@@ -131,7 +125,7 @@ def _names(entry: dict[str, Any], key: str) -> list[Hashable] | None:
     names = entry.get(key, entry.get("observations") if key == "points" else None)
     if names is not None and not isinstance(names, list):
         raise InputError(f'"{key}" must be a list of names')
-    return None if names is None else list(_hashable(names))
+    return None if names is None else list(as_name(names))
 
 
 def _relation(
@@ -143,7 +137,7 @@ def _relation(
         if len(set(points)) < len(points):
             raise InputError('"points" repeats a name')
         rows = [[points[index] for index in row] for row in rows]
-    consistent = dict(zip(unique_names(concepts, len(rows), "concept"), map(_hashable, rows), strict=True))
+    consistent = dict(zip(unique_names(concepts, len(rows), "concept"), map(as_name, rows), strict=True))
     if len(consistent) < len(rows):
         raise InputError('"concepts" holds names that are equal, such as 1 and 1.0')
     return Relation(consistent, points, merge)
@@ -153,5 +147,5 @@ def _add_aliases(relation: Relation, aliases: Any) -> None:
     if not isinstance(aliases, dict) or not all(isinstance(others, list) for others in aliases.values()):
         raise InputError('"aliases" must give a list of other names for a concept')
     for name, others in aliases.items():
-        relation.aliases.setdefault(relation.concepts[relation.concept_index[name]], []).extend(_hashable(others))
+        relation.aliases.setdefault(relation.concepts[relation.concept_index[name]], []).extend(as_name(others))
     vars(relation).pop("concept_index", None)

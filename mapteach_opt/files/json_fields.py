@@ -39,8 +39,8 @@ def whole_numbers(values: Any, key: str) -> list[int]:
     return values
 
 
-def as_name(value: Any) -> Any:
+def as_name(value: Any, depth: int = 0) -> Any:
     """JSON has no tuples, and a list cannot be a name."""
-    if isinstance(value, dict):
-        raise InputError(f"{quoted(value)} is not a name")
-    return tuple(map(as_name, value)) if isinstance(value, list | tuple) else value
+    if isinstance(value, dict) or depth > 20 or value != value:
+        raise InputError(f"{quoted(value) if depth <= 20 else 'a deeply nested list'} cannot be a name")
+    return tuple(as_name(part, depth + 1) for part in value) if isinstance(value, list | tuple) else value

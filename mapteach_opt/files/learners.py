@@ -13,6 +13,7 @@ from ..classes.relation import Relation
 from ..errors import InputError, TooLarge
 from ..learners.learner import Learner
 from ..learners.parameters import in_order_of, observation_text
+from .json_fields import as_name
 from .learner_table import read_table, table_text
 from .output import PathLike, write_text
 from .results import FORMAT, dumps
@@ -106,13 +107,7 @@ def _names(stored: dict[str, Any], key: str) -> list[Hashable] | None:
         return None
     if not isinstance(stored[key], list):
         raise InputError(f'"{key}" must be a list of names')
-    return list(map(_name, stored[key]))
-
-
-def _name(stored: Any) -> Hashable:
-    if isinstance(stored, dict):
-        raise InputError("a name cannot be a JSON object")
-    return tuple(map(_name, stored)) if isinstance(stored, list) else stored
+    return list(map(as_name, stored[key]))
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -24,14 +24,18 @@ from .text import quoted
 _NEEDS_QUOTES = re.compile(r'[",;|\t]|^(?:#|%|//|sep=)')
 
 
+def writer_for(path: PathLike) -> Callable[[Relation], bytes]:
+    if ending_of(path) not in _WRITERS:
+        raise InputError(f"{path}: to save a class, end the name in .{', .'.join(_WRITERS)}")
+    return _WRITERS[ending_of(path)]
+
+
 def save_class(path: PathLike, relation: Relation) -> None:
     """The ending chooses the format: .csv, .tsv, .cxt, .json or .npy, each with .gz if wanted.
 
     Only JSON records the kind of examples, and .npy holds no names. Merged rows are written under each of their names.
     """
-    writer = _WRITERS.get(ending_of(path))
-    if writer is None:
-        raise InputError(f"{path}: end the name in {', '.join(f'.{ending}' for ending in _WRITERS)}")
+    writer = writer_for(path)
     try:
         data = writer(relation)
     except (InputError, UnicodeError) as error:

@@ -83,7 +83,7 @@ def decoded(path: PathLike, data: bytes, encoding: str | None = None) -> str:
     if "\0" in text:
         raise InputError(f"{shown(path)}: holds zero bytes, so it is not {encoding or 'UTF-8'} text; {advice}")
     if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
+        text = io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
     if len(text) > MAX_LINES and text.count("\n") > MAX_LINES:
         raise TooLarge(f"{shown(path)}: has more than the limit of {MAX_LINES:,} lines")
     return text

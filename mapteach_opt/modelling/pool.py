@@ -16,7 +16,7 @@ from ..linear import Fact, Row
 from ..problem import Problem
 from .samples import ConceptSamples
 
-FIRST_WIDTH = 4
+_FIRST_WIDTH = 4
 _TRIES_PER_DRAW = 20
 
 
@@ -57,7 +57,7 @@ class Pool:
     def widen(self, concepts: Iterable[int], level: float, top_heavy: bool, clock: Clock, factor: int = 4) -> None:
         """List more of each concept's cheapest samples, and draw more that cost up to about `level`."""
         chosen = [concept for concept in concepts if self.floor[concept] < math.inf]
-        self.width[chosen] = np.maximum(FIRST_WIDTH, self.width[chosen] * factor)
+        self.width[chosen] = np.maximum(_FIRST_WIDTH, self.width[chosen] * factor)
         check_model_size(2 * int(self.width[chosen].sum()))
         for concept in clock.paced(chosen, 1):
             samples = ConceptSamples(self.problem, concept, self._prices, self.ordered)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -16,12 +17,14 @@ from ..combinatorial.counting import SampleCount, SampleSpace
 from ..limits import check_model_size
 from ..problem import Problem
 from ..run import Run
-from .pool import FIRST_WIDTH, Pool
+from .pool import Pool
 from .pool_model import PoolModel
 from .teacher_model import rows_of
 
 # Up to this many candidates in all, the solver is left to refute what counting could.
 _SMALL_MODEL = 20_000
+_TINY_MODEL = 2_000
+_FIRST_TRY_SECONDS = 2.0
 _ENTRIES_FOR_EACH_CANDIDATE = 4
 
 # These models' relaxations are integral or nearly so: the LP does the work, and probing only delays it.
@@ -72,15 +75,21 @@ def candidates_in_full(problem: Problem, order: float) -> int:
 class _PoolSearch:
     def __init__(self, run: Run, condition: Callable[[PoolModel], None], start: dict[int, Sample] | None) -> None:
         problem = run.problem
-        self._run, self._condition = run, condition
-        self._pool = Pool(problem, rows_of(problem, run.clock, general_only=True), run.backend.seed)
+        self._run, self._condition, self._start = run, condition, start or {}
+        self._rows = rows_of(problem, run.clock, general_only=True)
+        self._pool = self._fresh_pool()
         self._everyone = np.arange(len(problem.relation))
         self._patience = 3.0
-        for concept, sample in (start or {}).items():
-            if concept not in problem.scope.fixed:
-                self._pool.add(concept, sample if self._pool.ordered else tuple(sorted(sample)))
         self._count = SampleCount(problem.allowed, SampleSpace.of(problem))
         self._counted_order = self._count.least_order(len(problem.relation))
+
+    def _fresh_pool(self) -> Pool:
+        problem = self._run.problem
+        pool = Pool(problem, self._rows, self._run.backend.seed)
+        for concept, sample in self._start.items():
+            if concept not in problem.scope.fixed:
+                pool.add(concept, sample if pool.ordered else tuple(sorted(sample)))
+        return pool
 
     def solve(self) -> None:
         run = self._run
@@ -98,77 +107,82 @@ class _PoolSearch:
             bound = self._count.least_total(len(problem.relation)) if total else self._counted_order
             run.prove(bound * problem.least_price, "count", {"kind": "count"} if problem.is_plain else None)
 
-    def _model(self, horizon: float = math.inf, relaxed: bool = True) -> PoolModel:
-        model = PoolModel(self._pool, self._run.clock, horizon, relaxed)
+    def _model(self, pool: Pool, horizon: float = math.inf, relaxed: bool = True) -> PoolModel:
+        model = PoolModel(pool, self._run.clock, horizon, relaxed)
         self._condition(model)
         return model
 
     def _solve(self, program: Program, use: Callable[[Outcome], None], final: bool = False) -> Outcome:
         """While the pool can still grow, no one solve may take all the time."""
-        seconds = math.inf if final else max(self._patience, self._run.clock.remaining / 4)
-        outcome = self._run.solve(program, use, min(seconds, math.inf if final else 10 * self._patience), _TUNING)
+        seconds = min(max(self._patience, self._run.clock.remaining / 4), 10 * self._patience)
+        outcome = self._run.solve(program, use, math.inf if final else seconds, _TUNING)
         if outcome.values is None and not outcome.infeasible:
             self._patience *= 2
         return outcome
 
     def _deepen(self) -> None:
-        """At the least order not yet refuted, send as few concepts as possible outside the pool."""
+        run = self._run
+        while not run.closed:
+            self._settle(run.lower)
+            if not run.closed and not run.problem.is_plain:
+                self._relax()
+            # The pool that refuted one size is far larger than the next needs. Costs rise in smaller steps.
+            if run.problem.prices is None:
+                self._pool = self._fresh_pool()
+
+    def _settle(self, order: float) -> None:
+        """Send as few concepts as possible outside the pool, until none is or the order is refuted."""
         run, pool, problem = self._run, self._pool, self._run.problem
         dearest = problem.scope.max_size * int(problem.price_of.max(initial=1))
-        while not run.closed:
-            order = run.lower
-            self._start_order(order)
-            stranded_before, rounds = math.inf, 0
-            while run.lower == order and not run.closed:
-                model = self._model(order)
-                outcome = self._seat_everyone(model, final=not len(model.outsiders))
-                if outcome.infeasible:
-                    self._refuted(math.inf if order >= dearest else order + 1)
-                elif outcome.values is not None and len(stranded := model.went_outside(outcome.values)):
-                    stalled = 2 * len(stranded) > stranded_before
-                    pool.widen(_competing(model, outcome.values, stranded, stalled).tolist(), order, True, run.clock)
-                    stranded_before, rounds = len(stranded), rounds + 1
-                    if rounds > 1 and run.solution is None and len(pool) > _SMALL_MODEL:
-                        self._try_higher_order(order + rounds - 1)
-            if not run.closed and not problem.is_plain:
-                self._relax()
-
-    def _start_order(self, order: float) -> None:
-        pool, clock = self._pool, self._run.clock
-        sizes = min(order // self._run.problem.least_price, self._run.problem.scope.max_size)
-        if candidates_in_full(self._run.problem, sizes) <= (_SMALL_MODEL if order < self._counted_order else 2_000):
-            pool.list_all(order, clock)
+        in_full = candidates_in_full(problem, min(order // problem.least_price, problem.scope.max_size))
+        if in_full <= (_SMALL_MODEL if order < self._counted_order else _TINY_MODEL):
+            pool.list_all(order, run.clock)
         else:
-            pool.width[:] = np.minimum(pool.width, FIRST_WIDTH) if self._run.problem.is_plain else pool.width
-            pool.widen(self._everyone.tolist(), order, True, clock, factor=1)
+            pool.widen(self._everyone.tolist(), order, True, run.clock, factor=1)
+            if self._rows:
+                self._try_within(pool, order, _FIRST_TRY_SECONDS)
+        stranded_before, stalls = math.inf, 0
+        while run.lower == order and not run.closed:
+            model = self._model(pool, order)
+            model.program.minimise(model.out)
+            outcome = self._solve(model.program, partial(self._offer, model), final=not len(model.outsiders))
+            if outcome.infeasible:
+                self._refuted(math.inf if order >= dearest else order + 1)
+            elif outcome.values is not None and len(stranded := model.went_outside(outcome.values)):
+                stalls += 2 * len(stranded) > stranded_before
+                stranded_before = len(stranded)
+                if stalls and in_full <= max(_SMALL_MODEL, 8 * len(pool)):
+                    pool.list_all(order, run.clock)
+                else:
+                    pool.widen(_competing(model, outcome.values, stranded, stalls > 0).tolist(), order, True, run.clock)
+                if run.solution is None and len(pool) > _SMALL_MODEL:
+                    # A teacher of a higher order, to show if the time runs out.
+                    higher, level = self._fresh_pool(), order + max(1, stalls) * problem.least_price
+                    higher.widen(self._everyone.tolist(), level, True, run.clock)
+                    self._try_within(higher, level, run.clock.remaining / 10)
 
-    def _seat_everyone(self, model: PoolModel, final: bool) -> Outcome:
-        model.program.minimise(model.out)
-        return self._solve(model.program, lambda outcome: self._offer(model, outcome), final)
-
-    def _try_higher_order(self, order: float) -> None:
-        """A small fresh pool, for a teacher to show if the time runs out."""
-        run = self._run
-        pool = Pool(run.problem, self._pool.rows, run.backend.seed)
-        pool.widen(self._everyone.tolist(), order * run.problem.least_price + 1, True, run.clock)
-        model = PoolModel(pool, run.clock, relaxed=False)
-        self._condition(model)
-        run.solve(model.program, lambda outcome: self._offer(model, outcome), run.clock.remaining / 10, _TUNING)
+    def _try_within(self, pool: Pool, order: float, seconds: float) -> None:
+        """With nobody outside there are no free counts, so this model is much the smaller."""
+        model = self._model(pool, order, relaxed=False)
+        self._run.solve(model.program, partial(self._offer, model), seconds, _TUNING)
 
     def _narrow(self) -> None:
         """Improve the teacher within the pool, then bound what lies outside it."""
         run, problem = self._run, self._run.problem
         level = min(self._counted_order, problem.scope.max_size, len(problem.relation))
         level *= int(np.median(problem.price_of)) if len(problem.price_of) else 1
-        if problem.scope.max_size < math.inf and candidates_in_full(self._run.problem, problem.scope.max_size) <= 2_000:
+        if (
+            problem.scope.max_size < math.inf
+            and candidates_in_full(self._run.problem, problem.scope.max_size) <= _TINY_MODEL
+        ):
             self._pool.list_all(math.inf, run.clock)
         wanted = self._everyone
         while not run.closed:
             self._pool.widen(wanted.tolist(), level, False, run.clock)
             if (self._pool.floor < math.inf).any():
-                model = self._model(relaxed=False)
+                model = self._model(self._pool, relaxed=False)
                 model.minimise_objective(run.lower, run.upper)
-                outcome = self._solve(model.program, lambda outcome, model=model: self._offer(model, outcome))  # type: ignore[misc]
+                outcome = self._solve(model.program, partial(self._offer, model))
                 level += problem.least_price * (outcome.infeasible and run.solution is None)
             if not run.closed:
                 wanted = self._relax()
@@ -176,7 +190,7 @@ class _PoolSearch:
     def _relax(self) -> np.ndarray:
         """Raise the bound for samples of every size, and return the concepts that hold it down."""
         run = self._run
-        model = self._model()
+        model = self._model(self._pool)
         model.minimise_objective(run.lower, run.upper)
 
         def use(outcome: Outcome) -> None:
