@@ -22,6 +22,7 @@ from ..clock import Clock
 from ..errors import Unsupported
 from ..problem import Problem, Solution
 from ..run import Run
+from .counting import count_bound
 from .matching import longest_to_singles
 from .obstructions import refute_matching_outright
 
@@ -42,6 +43,7 @@ def solve_cheapest(run: Run) -> None:
         raise Unsupported(f"the combinatorial method cannot honour {refused[0]}; use auto, cpsat or milp")
     if refute_matching_outright(run):
         return
+    count_bound(run)
     serial = itertools.count()
     branches: list[tuple[float, int, Bans, Teacher | None]] = [(run.lower, 0, certain_samples(problem), None)]
     while branches and not run.closed:

@@ -19,7 +19,7 @@ from .counting import SampleCount, SampleSpace
 from .pairs import difference_sizes, differences, unique_pairs
 
 
-def count_bound(run: Run, relation: Relation) -> None:
+def distinct_sets_bound(run: Run, relation: Relation) -> None:
     """The samples of a no-clash teacher differ. A labelled class's can be padded to one size and still differ."""
     space = SampleSpace(SET, uniform=run.problem.relation.is_labelled)
     run.prove(SampleCount(relation, space).least_order(len(relation)), "count", {"kind": "count"})

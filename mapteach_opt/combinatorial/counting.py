@@ -17,6 +17,7 @@ import numpy as np
 from ..classes.modes import Mode
 from ..classes.relation import Relation
 from ..problem import Problem
+from ..run import Run
 
 
 @dataclass(frozen=True)
@@ -136,3 +137,13 @@ class SampleCount:
         """The total size of that many samples, taking the smallest first."""
         order = self.least_order(concepts)
         return order if order == math.inf else sum(concepts - self.up_to(size) for size in range(int(order)))
+
+
+def count_bound(run: Run, max_points: int | None = None) -> None:
+    """Bound the order or the total of any teacher whose samples differ."""
+    problem = run.problem
+    if problem.objective in ("order", "total"):
+        count = SampleCount(problem.allowed, SampleSpace.of(problem), max_points)
+        least = count.least_order if problem.objective == "order" else count.least_total
+        certificate = {"kind": "count"} if problem.is_plain else None
+        run.prove(least(len(problem.relation)) * problem.least_price, "count", certificate)

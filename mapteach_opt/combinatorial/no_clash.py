@@ -11,7 +11,7 @@ from ..classes.teacher import Teacher, padded_rows
 from ..clock import Clock
 from ..errors import Unsupported
 from ..run import Run
-from .clash_bounds import count_bound, density_bound, twin_bound
+from .clash_bounds import density_bound, distinct_sets_bound, twin_bound
 from .clash_search import ClashSearch
 from .counting import SampleSpace
 from .matching import hall_set_at
@@ -65,7 +65,7 @@ class NoClashSearch:
         """The cheap bounds, and a teacher of the first order at which a short search succeeds."""
         run = self.run
         twin_bound(run)
-        count_bound(run, self.relation)
+        distinct_sets_bound(run, self.relation)
         sure_order = int(self.relation.degrees.max())
         sure_order = -(-sure_order // 2) if run.problem.relation.is_labelled else sure_order
         is_large = len(self.relation) >= _LARGE_CLASS

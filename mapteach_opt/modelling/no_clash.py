@@ -13,7 +13,7 @@ from ..checking.set_teachers import Pairs, clashes
 from ..classes.relation import Relation
 from ..classes.teacher import PAD, Teacher, sorted_rows
 from ..clock import Clock
-from ..combinatorial.clash_bounds import count_bound
+from ..combinatorial.clash_bounds import distinct_sets_bound
 from ..combinatorial.pairs import differences
 from ..problem import Solution
 from ..run import Run
@@ -57,5 +57,5 @@ FORMULATION = PairFormulation(_condition, _faults, _mend)
 
 def solve(run: Run) -> None:
     if run.problem.is_plain and not is_small(run.problem.relation):
-        count_bound(run, run.problem.relation)
+        distinct_sets_bound(run, run.problem.relation)
     FORMULATION.solve(run)

@@ -13,7 +13,7 @@ from ..backends.choice import LIGHT_PRESOLVE, Tuning
 from ..backends.program import Outcome, Program
 from ..classes.bitsets import first_equal_rows
 from ..classes.selections import Sample
-from ..combinatorial.counting import SampleCount, SampleSpace
+from ..combinatorial.counting import SampleCount, SampleSpace, count_bound
 from ..limits import check_model_size
 from ..problem import Problem
 from ..run import Run
@@ -80,8 +80,7 @@ class _PoolSearch:
         self._pool = self._fresh_pool()
         self._everyone = np.arange(len(problem.relation))
         self._patience = 3.0
-        self._count = SampleCount(problem.allowed, SampleSpace.of(problem))
-        self._counted_order = self._count.least_order(len(problem.relation))
+        self._counted_order = SampleCount(problem.allowed, SampleSpace.of(problem)).least_order(len(problem.relation))
 
     def _fresh_pool(self) -> Pool:
         problem = self._run.problem
@@ -93,19 +92,13 @@ class _PoolSearch:
 
     def solve(self) -> None:
         run = self._run
-        self._use_count_if_large()
+        refuted = min(self._counted_order - 1, run.problem.scope.max_size)
+        if candidates_in_full(run.problem, refuted) > _SMALL_MODEL:
+            count_bound(run)
         if run.problem.objective == "order":
             self._deepen()
         else:
             self._narrow()
-
-    def _use_count_if_large(self) -> None:
-        run, problem = self._run, self._run.problem
-        refuted = min(self._counted_order - 1, problem.scope.max_size)
-        if problem.objective in ("order", "total") and candidates_in_full(self._run.problem, refuted) > _SMALL_MODEL:
-            total = problem.objective == "total"
-            bound = self._count.least_total(len(problem.relation)) if total else self._counted_order
-            run.prove(bound * problem.least_price, "count", {"kind": "count"} if problem.is_plain else None)
 
     def _model(self, pool: Pool, horizon: float = math.inf, relaxed: bool = True) -> PoolModel:
         model = PoolModel(pool, self._run.clock, horizon, relaxed)

@@ -15,7 +15,7 @@ import numpy as np
 from ..checking.matchings import check_matching
 from ..classes.relation import Relation
 from ..classes.teacher import Teacher
-from ..combinatorial.counting import SampleCount, SampleSpace
+from ..combinatorial.counting import count_bound
 from ..combinatorial.matching import solve_antichain
 from ..constraints import Forbid, MaxPoints
 from ..problem import Problem
@@ -105,10 +105,7 @@ def _within_chosen_points(run: Run, easier: Callable[[Problem], tuple[Problem, M
     caps = [rule.limit for rule in problem.rules if isinstance(rule, MaxPoints)]
     if not caps or run.closed:
         return None
-    if problem.objective in ("order", "total"):
-        count = SampleCount(problem.allowed, SampleSpace.of(problem), min(caps))
-        least = count.least_order if problem.objective == "order" else count.least_total
-        run.prove(least(len(problem.relation)) * problem.least_price, "count")
+    count_bound(run, min(caps))
     chosen = _telling_points(problem.allowed, min(caps), run)
     others = [point for index, point in enumerate(problem.relation.points) if index not in chosen]
     return _relax(run, *easier(replace(problem, rules=(*problem.rules, Forbid(*others)))), bounds=False)
