@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from .classes.modes import MODES
@@ -96,11 +97,24 @@ def term_of(base: Relation, relation: Relation, quantity: str, mode: str) -> Ter
     return Term(quantity + "+" * (relation.examples != base.examples), mode)
 
 
-def inequalities_for(base: Relation) -> Iterator[Inequality]:
-    """Those that hold for this relation, and those that hold for its positive form."""
-    for inequality in INEQUALITIES:
-        if inequality.scope(base):
-            yield inequality
-        if inequality.scope is _always and base.is_labelled:
-            smaller, larger = (Term(f"{term.quantity}+", term.mode) for term in (inequality.smaller, inequality.larger))
-            yield Inequality(smaller, larger, slack=inequality.slack)
+def inequalities_for(base: Relation, terms: Iterable[Term]) -> list[Inequality]:
+    """Those between these terms that hold for this relation, or for its positive form."""
+    return [inequality for inequality in _between(frozenset(terms)) if inequality.scope(base)]
+
+
+@cache
+def _between(terms: frozenset[Term]) -> list[Inequality]:
+    positive = [
+        Inequality(_positive(known.smaller), _positive(known.larger), _has_positive_form, known.slack)
+        for known in INEQUALITIES
+        if known.scope is _always
+    ]
+    return [known for known in INEQUALITIES + positive if {known.smaller, known.larger} <= terms]
+
+
+def _positive(term: Term) -> Term:
+    return Term(f"{term.quantity}+", term.mode)
+
+
+def _has_positive_form(relation: Relation) -> bool:
+    return relation.is_labelled

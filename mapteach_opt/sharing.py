@@ -35,8 +35,7 @@ class Sharing:
         }
         self._links = [
             (by_term[inequality.smaller], by_term[inequality.larger], inequality.slack)
-            for inequality in inequalities_for(base)
-            if inequality.smaller in by_term and inequality.larger in by_term
+            for inequality in inequalities_for(base, by_term)
         ]
         self._tried: set[tuple[Job, Job, float]] = set()
 

@@ -8,12 +8,13 @@ import numpy as np
 
 from ..classes import bitsets
 from ..classes.relation import Relation
-from ..classes.teacher import Teacher, sorted_rows
+from ..classes.teacher import PAD, Teacher, sorted_rows
 from ..clock import Clock
 from ..errors import CheckFailed
 from ..problem import Problem, Solution
 from .samples import checked_teacher, name_of, objective_value
 
+_FEW_CONCEPTS = 64
 _BLOCK_WORDS = 1 << 16
 
 Pairs = tuple[np.ndarray, np.ndarray]
@@ -48,6 +49,18 @@ def nested(teacher: Teacher, clock: Clock) -> Iterator[Pairs]:
 
 def clashes(relation: Relation, teacher: Teacher, clock: Clock) -> Iterator[Pairs]:
     """Batches of the ordered pairs (c, d) with T(c) ⊆ Z_d and T(d) ⊆ Z_c."""
+    if len(relation) > _FEW_CONCEPTS:
+        yield from _clashes_by_tables(relation, teacher, clock)
+        return
+    held = bitsets.unpack(relation.row_bits, len(relation.observations) + 1)
+    held[:, PAD] = True
+    fits = held[:, teacher.samples].all(axis=2) & teacher.taught
+    first, second = np.nonzero(fits & fits.T)
+    if (apart := first != second).any():
+        yield first[apart], second[apart]
+
+
+def _clashes_by_tables(relation: Relation, teacher: Teacher, clock: Clock) -> Iterator[Pairs]:
     showing = _showing(teacher)
     shown: np.ndarray = np.flatnonzero(showing.any(axis=1))
     # Observations go in groups, each with a table of the unions of all its subsets.

@@ -8,6 +8,7 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -89,7 +90,8 @@ def random(concepts: int, points: int, density: float = 0.5, seed: int = 0) -> n
         raise InputError("density is a probability between 0 and 1")
     rng = np.random.default_rng(seed)
     table = np.empty((concepts, points), bool)
-    for block in np.array_split(table, 1 + table.size // 2**20):
+    height = 1 + 2**20 // max(1, points)
+    for block in (table[start : start + height] for start in range(0, concepts, height)):
         np.less(rng.random(block.shape, np.float32), density, out=block)
     return table
 
@@ -117,6 +119,10 @@ class Family:
     build: Callable[..., np.ndarray]
     example: str
 
+    @cached_property
+    def signature(self) -> inspect.Signature:
+        return inspect.signature(self.build)
+
     @property
     def summary(self) -> str:
         return self.build.__doc__ or ""
@@ -127,7 +133,7 @@ class Family:
 
     @property
     def usage(self) -> str:
-        parameters = inspect.signature(self.build).parameters.values()
+        parameters = self.signature.parameters.values()
         required = ",".join(p.name.upper() for p in parameters if p.default is p.empty)
         optional = "".join(f"[,{p.name}={p.name.upper()}]" for p in parameters if p.default is not p.empty)
         return f"{self.name}:{required}{optional}" if required else self.name
@@ -161,7 +167,7 @@ def family_table(source: str) -> np.ndarray:
     parts = [part.strip() for part in re.split(r"[,:]|(?<=\d)[x×](?=\d)", arguments) if part.strip()]
     try:
         keywords = dict(part.split("=") for part in parts if "=" in part)
-        given = inspect.signature(family.build).bind(*(part for part in parts if "=" not in part), **keywords)
+        given = family.signature.bind(*(part for part in parts if "=" not in part), **keywords)
         values = {key: float(text) if key == "density" else int(text) for key, text in given.arguments.items()}
         if any(value < 0 for value in values.values()):
             raise ValueError

@@ -82,10 +82,8 @@ class Comparison:
 
     def _between_quantities(self) -> Iterator[str]:
         plain = {term: results for term, results in self._by_term().items() if results[0].is_plain}
-        for inequality in inequalities_for(self.relation):
-            for smaller, larger in itertools.product(
-                plain.get(inequality.smaller, ()), plain.get(inequality.larger, ())
-            ):
+        for inequality in inequalities_for(self.relation, plain):
+            for smaller, larger in itertools.product(plain[inequality.smaller], plain[inequality.larger]):
                 if smaller.lower > larger.upper + inequality.slack:
                     yield (
                         f"{inequality} must hold, but {smaller.method} gives {smaller.answer} "

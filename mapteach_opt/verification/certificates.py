@@ -155,7 +155,7 @@ def _inequality(smaller: Claim, larger: Claim, slack: int) -> str:
     base = next((end.relation for end in ends if end.relation.examples != "positive"), larger.relation)
     terms = tuple(term_of(base, end.relation, end.quantity, end.mode.name) for end in ends)
     if all(end.relation.examples in (base.examples, "positive") for end in ends):
-        for known in inequalities_for(base):
+        for known in inequalities_for(base, terms):
             if (known.smaller, known.larger) == terms and known.slack <= slack:
                 return str(known)
     raise CheckFailed(f"no known inequality bounds {terms[1]} by {terms[0]} on this class")
