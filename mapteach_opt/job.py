@@ -129,7 +129,7 @@ class Job:
         if not run.closed and run.problem.objective != "order-then-total":
             method(run)
         if run.lower == math.inf:
-            function_at("routes.infeasibility:explain")(run, method)
+            function_at("routes.infeasibility:explain")(run, method, time.monotonic() - self._started)
 
     @staticmethod
     def _settle_order(run: Run, method: Callable[[Run], None]) -> None:

@@ -167,8 +167,17 @@ def test_a_constraint_may_need_samples_longer_than_the_class_is_large(method):
     assert result.value == 9
 
 
+def each_longer_than_the_other(m):
+    m.add(m.size(0) > m.size(1))
+    m.add(m.size(1) >= m.order)
+
+
 @pytest.mark.parametrize("method", ["auto", "cpsat", "milp"])
-@pytest.mark.parametrize("constraints", [[mt.max_uses(1)], [mt.forbid(0), mt.require(0)]], ids=str)
+@pytest.mark.parametrize(
+    "constraints",
+    [[mt.max_uses(1)], [mt.forbid(0), mt.require(0)], [each_longer_than_the_other]],
+    ids=["few uses", "forbidden and required", "sizes"],
+)
 def test_infeasible_is_proved_for_samples_of_every_size(constraints, method):
     assert mt.solve(mt.load("powerset:3"), "smn", "multiset", method, constraints=constraints).status == "infeasible"
 

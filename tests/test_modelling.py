@@ -123,6 +123,7 @@ def test_a_fault_in_a_model_file_names_its_line(tmp_path, mapteach):
 def solved_directly(path):
     if path.suffix == ".pbtxt":
         model, solver = cp_model.CpModel(), cp_model.CpSolver()
+        solver.parameters.catch_sigint_signal = False  # it would leave the process with no handler
         assert model.proto.parse_text_format(path.read_text())
         assert solver.solve(model) == cp_model.OPTIMAL
         names = [variable.name for variable in model.proto.variables]

@@ -17,6 +17,7 @@ from ..combinatorial.counting import SampleCount, SampleSpace, count_bound
 from ..limits import check_model_size
 from ..problem import Problem
 from ..run import Run
+from .endless_counts import refute_endless_counts
 from .pool import Pool
 from .pool_model import PoolModel
 from .teacher_model import rows_of
@@ -95,6 +96,8 @@ class _PoolSearch:
         refuted = min(self._counted_order - 1, run.problem.scope.max_size)
         if candidates_in_full(run.problem, refuted) > _SMALL_MODEL:
             count_bound(run)
+        if run.problem.scope.max_size == math.inf and not run.closed:
+            refute_endless_counts(run, self._rows)
         if run.problem.objective == "order":
             self._deepen()
         else:

@@ -13,16 +13,17 @@ from ..quantities import QUANTITIES
 from ..run import Run
 
 _SECONDS_FOR_COMPETITORS = 5.0
+_SECONDS_FOR_EACH_TRIAL = 1.5
 _LARGEST_TABLE = 200_000_000
 
 
-def explain(run: Run, method: Callable[[Run], None]) -> None:
+def explain(run: Run, method: Callable[[Run], None], seconds_to_refute: float) -> None:
     problem = run.problem
     is_small = len(problem.relation) * len(problem.relation.observations) <= _LARGEST_TABLE
     if QUANTITIES[problem.quantity].has_modes and is_small and not unhonoured(problem):
         _find_competitors(run)
     if problem.rules:
-        _find_conflict(run, method)
+        _find_conflict(run, method, _SECONDS_FOR_EACH_TRIAL + 4 * seconds_to_refute)
 
 
 def _find_competitors(run: Run) -> None:
@@ -41,7 +42,7 @@ def _find_competitors(run: Run) -> None:
     most.attempt(work)
 
 
-def _find_conflict(run: Run, method: Callable[[Run], None]) -> None:
+def _find_conflict(run: Run, method: Callable[[Run], None], patience: float) -> None:
     """Drop each group of rules that the rest can do without, halving the groups down to single rules."""
     objective = "taught" if run.problem.objective == "taught" else "order"
     problem = replace(run.problem, objective=objective, goal=None, prices=None)
@@ -51,7 +52,7 @@ def _find_conflict(run: Run, method: Callable[[Run], None]) -> None:
         groups = [needed[start : start + size] for start in range(0, len(needed), size)]
         for position, group in enumerate(groups):
             rest = [rule for rule in needed if rule not in group]
-            seconds = run.clock.remaining / (1 + len(groups) - position)
+            seconds = min(patience, run.clock.remaining / (1 + len(groups) - position))
             verdict = _is_infeasible(run, replace(problem, rules=tuple(rest)), method, seconds)
             needed = rest if verdict else needed
             minimal = minimal and (verdict is not None or size > 1)
