@@ -15,7 +15,7 @@ from .clock import Clock, OutOfTime, seconds_in
 from .errors import InputError, TooLarge, Unsupported
 from .files.output import PathLike, replacing
 from .job import Job, Settings, pose
-from .quantities import function_at
+from .quantities import QUANTITIES, function_at
 from .vocabulary import DEFAULT_TIME_LIMIT
 
 # How each format starts a comment.
@@ -55,6 +55,8 @@ def key_path(path: PathLike) -> Path:
 
 def _job(relation: Relation, quantity: str, settings: Settings, clock: Clock) -> Job:
     problem = pose(relation, quantity, settings, clock)
+    if QUANTITIES[problem.quantity].solver is None:
+        raise Unsupported(f"{problem.quantity} has no model to export")
     if problem.objective == "order-then-total":
         raise Unsupported("order-then-total takes two models: export order, then total with that order as max_order")
     if problem.scope.max_size == math.inf:

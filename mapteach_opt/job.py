@@ -85,7 +85,7 @@ class Job:
         self.quantity: Quantity = quantity_named(problem.quantity)[0]
         route = self.quantity.route(method)
         if route is None:
-            raise Unsupported(f"{problem.quantity} has no {method} model; use the method auto or combinatorial")
+            raise Unsupported(f"{problem.quantity} has no {method} method; use auto")
         self.problem, self.method, self.seconds = problem, method, 0.0
         self.finished = False
         self._started = math.inf

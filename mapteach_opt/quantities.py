@@ -26,7 +26,7 @@ class Quantity:
     summary: str
     checker: str
     auto: str
-    combinatorial: str
+    combinatorial: str | None
     solver: str | None
     has_modes: bool = False
     is_maximum: bool = False

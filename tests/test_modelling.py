@@ -178,7 +178,7 @@ def test_the_key_turns_a_solution_back_into_a_teacher(tmp_path, mapteach):
     [
         (["warmuth", "smn", "--mode", "multiset"], "--max-order"),
         (["random:2000x30", "smn"], "the limit is"),
-        (["warmuth", "greedy"], "no milp model"),
+        (["warmuth", "greedy"], "has no model"),
     ],
 )
 def test_export_refuses(arguments, message, tmp_path, mapteach):

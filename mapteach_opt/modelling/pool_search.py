@@ -43,7 +43,7 @@ _TUNING = Tuning(
 
 @dataclass(frozen=True)
 class PoolFormulation:
-    """`condition` adds the rows that make the picked samples a teacher."""
+    """`condition` adds the rows that make the picked samples a teacher. It must keep them distinct."""
 
     condition: Callable[[PoolModel], None]
 
