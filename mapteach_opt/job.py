@@ -63,7 +63,10 @@ def pose(relation: Relation, name: str, settings: Settings, clock: Clock) -> Pro
         raise InputError("give a ConceptClass or a Relation; load() makes one from a file or a family")
     quantity, positive = quantity_named(name)
     if positive:
-        relation = relation.with_examples("positive")
+        try:
+            relation = relation.with_examples("positive")
+        except InputError:
+            raise InputError(f"{name} asks for positive examples, which need a table whose cells are 0 or 1") from None
     if not quantity.takes_rules and (settings.constraints or settings.objective != "order"):
         raise Unsupported(f"{quantity.name} takes no constraints, and no objective but order")
     if not quantity.takes_costs and settings.costs is not None:

@@ -82,7 +82,14 @@ class Kernel:
             self._compiling = self._compiling or in_background(lambda: self._compile(arguments))
             self._compiled = clock.wait_for(self._compiling)
             clock.announce("")
-        return self._compiled(*arguments)
+        try:
+            return self._compiled(*arguments)
+        except SystemError as error:
+            # Ctrl-C surfaces this way when it arrives while numba is wrapping a returned array.
+            cause: BaseException | None = error
+            while cause is not None and not isinstance(cause, KeyboardInterrupt):
+                cause = cause.__cause__
+            raise cause or error from None
 
     def _compile(self, arguments: tuple[Any, ...]) -> Callable[..., Any]:
         with _compiler_lock:

@@ -37,6 +37,8 @@ def solve(
     The time limit, in seconds, covers building as well as solving. When it ends the result holds the
     bounds reached so far, and its `value` is None.
     """
+    if not isinstance(quantity, str):
+        raise InputError(f"solve takes the name of one quantity, not {quantity!r}; profile takes several")
     settings = Settings(mode, constraints, objective, seed, costs, solver, threads, progress)
     return run_jobs(relation, [quantity], [method], settings, time_limit)[0]
 

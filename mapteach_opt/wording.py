@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from .classes.relation import Relation
+from .classes.relation import Relation, counted
 from .result import Result
 
 _NAMES_SHOWN = 8
@@ -55,7 +55,8 @@ def remarks(results: Sequence[Result]) -> list[str]:
 def _remarks(result: Result) -> Iterator[str]:
     details = result.details
     if (result.objective != "order" or result.costs) and result.order is not None:
-        yield f"the teacher's largest sample has size {result.order}"
+        in_costs = "the value is a cost; " * bool(result.costs and result.objective not in ("taught", "custom"))
+        yield f"{in_costs}the teacher's largest sample has size {result.order}"
     if details.get("conflict"):
         caveat = "" if details["conflict_is_minimal"] else " (time ran out, so fewer may do)"
         yield (
@@ -66,7 +67,7 @@ def _remarks(result: Result) -> Iterator[str]:
         yield "there is no teacher even without the constraints"
     if "competing" in details:
         competing, samples = details["competing"], details["samples_between_them"]
-        yield f"the concepts {some(competing)} have only {samples:,} samples between them"
+        yield f"the concepts {some(competing)} have only {counted(samples, 'sample')} between them"
     if "teachable" in details:
         yield f"{details['teachable']:,} of the {len(result.relation):,} concepts can be taught"
     if "average" in details:

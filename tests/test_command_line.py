@@ -140,3 +140,17 @@ def test_kernels_compile_where_no_folder_is_writable(monkeypatch):
 
     monkeypatch.setattr(numba.core.caching.CacheImpl, "_locator_classes", [])
     assert Kernel(double)(Clock(60), 10**9, 21) == 42
+
+
+def test_the_learner_is_not_saved_over_the_results_or_past_the_time_limit(mapteach, tmp_path):
+    path = tmp_path / "out.json"
+    assert mapteach("solve", "warmuth", "map-td", "-o", path, "--save-learner", path)[0] == 2
+    status, _, errors = mapteach("solve", "random:60000x40", "map-td", "--save-learner", path, "--time-limit", 1)
+    assert (status, path.exists()) == (2, False)
+    assert "longer --time-limit" in errors
+
+
+def test_options_without_effect_are_pointed_out(mapteach):
+    status, _, errors = mapteach("solve", "warmuth", "nctd", "--mode", "multiset", "--solver", "cbc")
+    assert status == 0
+    assert "--mode has no effect" in errors and "--solver has no effect" in errors

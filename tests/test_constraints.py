@@ -220,3 +220,30 @@ def test_a_fixed_sequence_keeps_its_order_though_the_learner_ignores_it(method):
     fixed = mt.fix({"c": ["b", "a"]})
     result = mt.solve(mt.Relation({"c": "ab", "d": "ab"}), "map-td", "sequence", method, constraints=fixed)
     assert result.teacher["c"] == ("b", "a")
+
+
+def test_milp_refuses_numbers_that_could_turn_its_verdict():
+    def costs_differ(m):
+        for first, second in itertools.combinations(m.concepts, 2):
+            m.add(m.cost(first) != m.cost(second))
+
+    cls = mt.ConceptClass(["1000", "0010", "0001"])
+    question = {"objective": "total", "constraints": costs_differ, "costs": {0: 973065, 1: 999999, 2: 406399, 3: 35681}}
+    assert mt.solve(cls, "smn", **question).value == 35681 + 406399
+    with pytest.raises(mt.TooLarge, match="use the method cpsat"):
+        mt.solve(cls, "smn", method="milp", solver="cbc", **question)
+
+
+@pytest.mark.parametrize("method", ["auto", "cpsat", "milp"])
+def test_only_unlisted_samples_are_cut_off(method):
+    def late(m):
+        m.add(m.at(0, 5, 0) + m.at(1, 5, 0) >= 1)
+
+    dear = [mt.fix({0: [1], 1: [1, 1]}), lambda m: m.add(m.cost(0) + m.cost(2) >= m.cost(1))]
+    cls = mt.load("powerset:2")
+    assert mt.solve(cls, "smn", "sequence", method, constraints=late).value == 6
+    assert mt.solve(cls, "smn", "multiset", method, constraints=dear, objective="total", costs={1: 20}).value == 80
+
+
+def test_very_uneven_costs_with_replacement():
+    assert mt.solve(mt.load("powerset:3"), "mle-td", "multiset", costs={1: 10**6, 2: 10**6}).value == 10**6 + 1

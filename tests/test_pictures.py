@@ -213,7 +213,7 @@ def test_without_matplotlib_the_error_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     result = given(PETS, {})
     for plot, arguments in (mt.plot_teacher, [result]), (mt.plot_bounds, [result]), (mt.plot_sweep, [[], "a", "b"]):
-        with pytest.raises(mt.InputError, match=r"mapteach_opt\[plot\]"):
+        with pytest.raises(mt.InputError, match=r"\.\[plot\]"):
             plot(*arguments)
 
 

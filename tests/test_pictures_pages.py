@@ -107,7 +107,7 @@ def test_without_matplotlib_the_page_has_tables_and_says_how_to_get_pictures(map
     status, _, errors = mapteach("report", tmp_path / "r.json", "-o", tmp_path / "r.html")
     page = Page((tmp_path / "r.html").read_text(encoding="utf-8"))
     assert status == 0 and not page.pictures and page.has_row("smn", "set", "auto", "1")
-    assert "mapteach_opt[plot]" in page.text and "mapteach_opt[plot]" in errors
+    assert ".[plot]" in page.text and ".[plot]" in errors
 
 
 def test_a_comparison_gives_its_verdict(mapteach, tmp_path, page_of, no_matplotlib):

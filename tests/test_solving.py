@@ -312,4 +312,4 @@ def test_compare_keeps_each_inequality_to_its_scope():
 
 def test_compare_says_when_methods_share_a_lower_bound():
     (note,) = mt.compare(mt.load("random:2000x30"), ["smn"]).notes
-    assert "combinatorial and cpsat and milp rest on the same lower bound" in note
+    assert "combinatorial, cpsat and milp rest on the same lower bound" in note

@@ -184,4 +184,4 @@ def test_an_address_where_nothing_listens_is_refused(mapteach, monkeypatch, tmp_
 def test_a_missing_extra_is_named(mapteach, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     status, _, err = mapteach("sweep", "warmuth", "--scheduler", "tcp://127.0.0.1:0")
-    assert status == 2 and "mapteach_opt[cluster]" in err
+    assert status == 2 and ".[cluster]" in err

@@ -12,7 +12,10 @@ from ..cases import Case, Suite
 from ..inputs import balls, family
 
 LIMIT = 12.0
-_DIRECT = {"smn": partial(constrained.solve, question=constrained.Question()), "nctd": no_clash.by_cpsat}
+_DIRECT = {
+    "smn": {"CP-SAT": partial(constrained.solve, question=constrained.Question())},
+    "nctd": {"CP-SAT": no_clash.by_cpsat},
+}
 _QUESTIONS = [
     ("smn", "random:300x16", partial(family, "random:300x16")),
     ("nctd", "chen-cheng-tang", partial(family, "chen-cheng-tang")),
@@ -29,7 +32,7 @@ SUITE = Suite(
     "The solver methods by name",
     "within 1.5 times the direct CP-SAT model, a ratio of 0.67",
     [
-        Case(f"{quantity}, {name}, {method}", make, partial(_by, quantity, method), {"CP-SAT": _DIRECT[quantity]}, LIMIT)
+        Case(f"{quantity} of {name}, {method}", make, partial(_by, quantity, method), _DIRECT[quantity], LIMIT)
         for quantity, name, make in _QUESTIONS
         for method in ("cpsat", "milp")
     ],

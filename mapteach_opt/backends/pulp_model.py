@@ -12,9 +12,11 @@ from typing import Any
 import numpy as np
 import pulp
 
-from ..errors import InputError, SolverError
+from ..errors import InputError, SolverError, TooLarge
 from .program import UNBOUNDED, Block, Outcome, Program
 
+_LARGEST_SLACK = 100_000
+_LARGEST_COEFFICIENT = 10_000_000
 _SHORT_NAMES = {"cbc": "pulp_cbc_cmd", "glpk": "glpk_cmd", "scip": "scip_cmd", "cplex": "cplex_py"}
 
 
@@ -75,8 +77,21 @@ def _solver(name: str, seconds: float, highs_options: dict[str, Any]) -> Any:
     return solver
 
 
+def _refuse_large_numbers(program: Program) -> None:
+    """A floating-point solver's tolerance, times such numbers, is enough to turn its verdict."""
+    for block in program.blocks:
+        least, greatest = program.ranges(block)
+        slack = np.maximum(greatest - block.high, block.low - least)[block.only_if >= 0]
+        if slack.max(initial=0) > _LARGEST_SLACK or np.abs(block.coefficients).max(initial=0) > _LARGEST_COEFFICIENT:
+            raise TooLarge(
+                f"the numbers in the rows {block.name!r} are too large for a MILP solver to be trusted; "
+                "use the method cpsat, or smaller costs and ranges"
+            )
+
+
 def solve(program: Program, seconds: float, name: str, seed: int, tuning: dict[str, Any]) -> Outcome:
     started = time.monotonic()
+    _refuse_large_numbers(program)
     problem, columns = to_problem(program)
     # The solver's own clock starts after PuLP has handed the model over, which takes as long again.
     allowed = seconds - 2 * (time.monotonic() - started)

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import argparse
+import sys
 from collections.abc import Callable
 from typing import Any
 
 from ..classes.relation import Relation
+from ..errors import InputError
 from ..files.output import check_writable
 from ..quantities import QUANTITIES, quantity_named
 from ..result import Result, Stopped
+from ..vocabulary import DEFAULT_SOLVER
 from ..wording import class_in_words
 from .options import add_effort, add_mode, add_output, effort
 from .progress import LiveLine
@@ -35,8 +38,13 @@ def ask(
     arguments: argparse.Namespace, answer: Callable[..., list[Result]], *outputs: str | None
 ) -> tuple[Relation, list[Result], bool]:
     """The class, its results, and whether Ctrl-C cut them short."""
-    for name in arguments.quantities:
-        quantity_named(name)
+    has_modes = [quantity_named(name)[0].has_modes for name in arguments.quantities]
+    if arguments.mode != "set" and has_modes and not any(has_modes):
+        print(f"--mode has no effect: {', '.join(arguments.quantities)} is defined on sets", file=sys.stderr)
+    if arguments.solver != DEFAULT_SOLVER and arguments.method and "milp" not in arguments.method:
+        print("--solver has no effect without --method milp", file=sys.stderr)
+    if arguments.output and arguments.output.lower().endswith((".csv", ".tsv", ".xlsx", ".html", ".lp", ".mps")):
+        raise InputError(f"{arguments.output}: results are stored as JSON, so end the name in .json")
     for path in filter(None, (arguments.output, *outputs)):
         check_writable(path, input_files(arguments))
     with LiveLine(f"reading {arguments.source}") as line:

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import argparse
+import os
 from functools import partial
 
+from ..clock import OutOfTime
 from ..errors import InputError
 from ..problem import LEARNER_QUANTITIES
 from ..quantities import quantity_named
+from ..result import Result
 from ..solving import profile
 from .display import show
-from .options import add_method
+from .options import add_method, time_left
+from .progress import LiveLine
 from .question import add_question, ask, heading
 from .status import ANSWERED
 
@@ -22,22 +26,37 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(arguments: argparse.Namespace) -> int:
-    learnable = [name for name in arguments.quantities if quantity_named(name)[0].name in LEARNER_QUANTITIES]
-    if arguments.save_learner and len(learnable) != 1:
-        raise InputError("--save-learner needs exactly one of the quantities map-td and mle-td")
     if arguments.save_learner:
-        from ..files.learners import check_learner_path
-
-        check_learner_path(arguments.save_learner)
+        _check_learner_request(arguments)
     relation, results, interrupted = ask(arguments, partial(profile, method=arguments.method), arguments.save_learner)
     show(arguments, heading(arguments, relation), relation, results)
     if interrupted:
         raise KeyboardInterrupt
     if arguments.save_learner:
-        from ..files.learners import save_learner
-
-        learner = next(result.learner for result in results if result.quantity in LEARNER_QUANTITIES)
-        if learner is None:
-            raise InputError(f"{arguments.save_learner}: not written, as no teacher was found")
-        save_learner(arguments.save_learner, learner)
+        _save_learner(arguments, next(result for result in results if result.quantity in LEARNER_QUANTITIES))
     return ANSWERED
+
+
+def _check_learner_request(arguments: argparse.Namespace) -> None:
+    from ..files.learners import check_learner_path
+
+    if sum(quantity_named(name)[0].name in LEARNER_QUANTITIES for name in arguments.quantities) != 1:
+        raise InputError("--save-learner needs exactly one of the quantities map-td and mle-td")
+    if arguments.output and os.path.realpath(arguments.output) == os.path.realpath(arguments.save_learner):
+        raise InputError(f"{arguments.output}: is given to both -o and --save-learner; name two files")
+    check_learner_path(arguments.save_learner)
+
+
+def _save_learner(arguments: argparse.Namespace, result: Result) -> None:
+    from ..files.learners import save_learner
+    from ..learners.optimal import learner_for
+
+    path = arguments.save_learner
+    if result.teacher is None:
+        raise InputError(f"{path}: not written, as no teacher was found")
+    with LiveLine("building and checking the learner"):
+        try:
+            learner = learner_for(result.teacher, result.quantity, result.mode, time_left(arguments) + 1)
+        except OutOfTime:
+            raise InputError(f"{path}: not written, as checking the learner needs a longer --time-limit") from None
+        save_learner(path, learner)

@@ -162,6 +162,9 @@ class Matching:
     def _next_choice(self, prefix: Sample, start: int) -> int:
         sample = tuple(self._by_price[choice] for choice in prefix)
         concepts = self._consistent(sample) & ~self._one_observation if sample else self._alive
+        # With n copies of one observation, a concept already has n cheaper samples to choose from.
+        count = len(self._problem.relation)
+        start += self._problem.by_frequency and len(prefix) >= count and prefix[-count] == start
         for choice in range(start, len(self._by_price) if concepts else 0):
             observation = self._by_price[choice]
             if concepts & self._columns[observation] and all(test((*sample, observation)) for test in self._tests):

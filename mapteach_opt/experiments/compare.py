@@ -42,7 +42,8 @@ class Comparison:
         for term, results in self._by_term().items():
             shared = [r.method for r in results if r.lower_by == "count" and r.method != "auto"]
             if len(shared) > 1:
-                notes.append(f"{term}: {' and '.join(shared)} rest on the same lower bound, the count of samples")
+                methods = f"{', '.join(shared[:-1])} and {shared[-1]}"
+                notes.append(f"{term}: {methods} rest on the same lower bound, the count of samples")
             searched = [r.method for r in results if r.quantity == "dimension" and r.lower_by == "search"]
             if len(searched) > 1:
                 notes.append(f"{term}: {' and '.join(searched)} rest on the same lower bound, the pruned search")

@@ -41,7 +41,7 @@ def cluster_workers(scheduler: Any) -> Iterator[Workers]:
     try:
         from distributed import Client, KilledWorker
     except ImportError:
-        raise InputError("a Dask cluster needs an optional extra: pip install 'mapteach_opt[cluster]'") from None
+        raise InputError("a Dask cluster needs an optional extra: pip install '.[cluster]'") from None
     with contextlib.ExitStack() as opened:
         client = scheduler
         if not isinstance(scheduler, Client):

@@ -54,6 +54,8 @@ def read_document(path: PathLike) -> Any:
     text = read_text(path)
     if not text.lstrip().startswith(("{", "[")):
         raise InputError(f"{shown(path)}: is not JSON, so it is no stored result; `mapteach solve -o FILE` writes one")
+    if text.count("\n{") and '"settings"' in text.partition("\n")[0]:
+        raise InputError(f"{shown(path)}: is a sweep; take one line of it, as in: sed -n 3p FILE | mapteach verify -")
     return parse_json(shown(path), text)
 
 
@@ -71,6 +73,8 @@ def located(place: object) -> Iterator[None]:
 def relation_from(document: Any) -> Relation:
     if not isinstance(document, dict) or "format" not in document:
         raise InputError('not a stored result, which is a JSON object with a "format"')
+    if document.get("found", True) is not True and "class" not in document:
+        raise InputError("this search found no class, and a proof that there is none has no certificate")
     if field(document, "format", int) != FORMAT:
         raise InputError(f"it has format {document['format']}, and this version of mapteach reads format {FORMAT}")
     if "class" not in document:

@@ -29,9 +29,9 @@ Primitive = tuple[tuple[int, int], ...]
 Attempt = tuple[Palette, np.ndarray, list[Fraction]]
 
 
-def learner_for(teacher: Teacher, quantity: str, mode_name: str) -> Learner:
+def learner_for(teacher: Teacher, quantity: str, mode_name: str, seconds: float = math.inf) -> Learner:
     """For `map-td` or `mle-td`. Every sample has been decoded; an untaught concept wins on none of them."""
-    mode, is_map, clock = mode_named(mode_name), quantity == "map-td", Clock(math.inf)
+    mode, is_map, clock = mode_named(mode_name), quantity == "map-td", Clock(seconds)
     if not teacher.relation.degrees.all():
         raise CheckFailed("a concept has no consistent observation, so no learner exists")
     taught = np.flatnonzero(teacher.taught)

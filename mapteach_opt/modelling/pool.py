@@ -73,14 +73,14 @@ class Pool:
 
     def _list(self, concept: int, samples: ConceptSamples, most: int | None, level: float, clock: Clock) -> None:
         cheapest: list[tuple[int, Sample]] = []
-        floor = math.inf
-        for cost, sample in clock.paced(samples.cheapest_first(), 4096):
+        floor, entries = math.inf, 0
+        for cost, sample in clock.paced(samples.cheapest_first()):
             if cost > min(level, self.problem.max_cost) or len(cheapest) == most:
                 floor = cost if cost <= self.problem.max_cost else math.inf
                 break
             cheapest.append((cost, sample))
-            if len(cheapest) % 65_536 == 0:
-                check_model_size(3 * len(cheapest))
+            entries += 2 + len(sample)
+            check_model_size(entries)
         self.floor[concept] = max(self.floor[concept], floor)
         for cost, sample in itertools.takewhile(lambda entry: entry[0] < floor, cheapest):
             self._keep(concept, cost, sample)
@@ -88,7 +88,7 @@ class Pool:
     def _draw(
         self, concept: int, samples: ConceptSamples, least: int, most: int, top_heavy: bool, clock: Clock
     ) -> None:
-        for _ in clock.paced(range(self.width[concept]), 1024):
+        for _ in clock.paced(range(self.width[concept]), 16):
             for _ in range(_TRIES_PER_DRAW):
                 budget = most if top_heavy and self._rng.random() < 0.8 else self._rng.randint(least, most)
                 drawn = samples.draw(budget, self._rng)

@@ -61,7 +61,7 @@ class PoolModel(TeacherModel):
             self._parts["shows"].append((entries, self.pick[self._candidate], 1))
         floors = pool.floor[self.outsiders].astype(np.int64)
         if (pool.rows or problem.goal) and len(self.outsiders):
-            self._free_counts(floors, min(horizon, problem.max_cost))
+            self._free_counts(floors, min(horizon, problem.max_cost), int(costs.max(initial=0)))
         else:
             self._parts["cost"].append((self.outsiders, self.out, floors))
             self.longest = max(self.longest, int(floors.max(initial=0)))
@@ -69,13 +69,15 @@ class PoolModel(TeacherModel):
         self.shows = Sums(len(problem.relation.ids), *self._parts["shows"])
         self.add_rules()
 
-    def _free_counts(self, floors: np.ndarray, horizon: float) -> None:
+    def _free_counts(self, floors: np.ndarray, horizon: float, dearest_listed: int) -> None:
         """A count for each observation of an outsider that a rule mentions, and one for all the rest."""
         problem, program, relation = self.problem, self.program, self.problem.relation
         longest = min(problem.scope.max_size, horizon // problem.least_price if horizon < math.inf else math.inf)
         if longest == math.inf:
-            limits = [abs(row.limit) for row in self._rows]
-            self.cut_off = max(self.longest, int(floors.max()), min(max(limits, default=0), _LARGEST_CUT_OFF)) + 1
+            # Above whatever a listed sample can reach, so that only an outsider is ever cut off.
+            largest_limit = min(max((abs(row.limit) for row in self._rows), default=0), _LARGEST_CUT_OFF)
+            last_position = self.facts("at")[1][:, 2].max(initial=0)
+            self.cut_off = int(max(dearest_listed, floors.max(), last_position, largest_limit)) + 1
         most = max(0, self.cut_off or int(longest))
         place = np.full(len(self.concepts), -1)
         place[self.outsiders] = np.arange(len(self.outsiders))
@@ -123,10 +125,9 @@ class PoolModel(TeacherModel):
         counted = self._free.terms(np.arange(len(entries)), entries, -1)
         slots, slot = np.unique(facts[:, ::2], axis=0, return_inverse=True)
         program.add("one observation at a position", len(slots), (slot.ravel(), placed, 1), high=1)
-        if self.cut_off is None or positions.max() < self.cut_off:
-            program.add("what has a position is shown", len(entries), (entry, placed, 1), counted, high=0)
-            within = self._free_size.terms(rows, concepts, -1), (rows, placed, positions + 1)
-            program.add("a position lies within its sample", len(facts), *within, high=0)
+        program.add("what has a position is shown", len(entries), (entry, placed, 1), counted, high=0)
+        within = self._free_size.terms(rows, concepts, -1), (rows, placed, positions + 1)
+        program.add("a position lies within its sample", len(facts), *within, high=0)
         return rows, placed, 1
 
     def at_most_one(self, name: str, groups: np.ndarray, candidates: np.ndarray) -> None:

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from ..classes.selections import Sample, arrangements, cheapest_selections
 from ..problem import Problem
 
+_FILLERS = 64
+
 
 class ConceptSamples:
     """The samples that the problem's scope leaves a concept. Unless `ordered`, each is ascending."""
@@ -31,7 +33,9 @@ class ConceptSamples:
         """A random sample that spends as much of the budget as it happens to, with its cost."""
         choices: list[int] = []
         cost = 0
-        while len(choices) < self._max_size:
+        # Filling a large budget with one cheap observation would take for ever.
+        longest = min(self._max_size, _FILLERS + budget // max(self._prices, default=1))
+        while len(choices) < longest:
             affordable = bisect.bisect_right(self._prices, budget - cost)
             if affordable <= (0 if self._replacement else sum(choice < affordable for choice in choices)):
                 break

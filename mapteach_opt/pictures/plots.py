@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-NEEDS_MATPLOTLIB = "need matplotlib, which the extra `plot` brings: pip install 'mapteach_opt[plot]'"
+NEEDS_MATPLOTLIB = "need matplotlib, which the extra `plot` brings: pip install '.[plot]'"
 
 
 def plot_teacher(
