@@ -37,6 +37,9 @@ def _condition(model: PoolModel) -> None:
     every_set, every_step = np.arange(len(sets)), np.arange(len(steps))
     program.add("a picked set is used", len(sets), (set_of, model.pick, 1), (every_set, used, -1), low=0, high=0)
     program.add("chains start at the empty set", 1, (0, depth[0], 1), (0, used[0], -1), low=0)
+    outsiders = np.arange(len(model.out))
+    alone = (outsiders, model.out, 1), (outsiders, used[0], 1)
+    program.add("the empty set lies within unlisted samples too", len(outsiders), *alone, high=1)
     growth = (every_step, depth[above], 1), (every_step, depth[below], -1), (every_step, used[above], -1)
     program.add("a chain holds at most one used set", len(steps), *growth, low=0)
 

@@ -120,7 +120,7 @@ class _PoolSearch:
         run = self._run
         while not run.closed:
             self._settle(run.lower)
-            if not run.closed and not run.problem.is_plain:
+            if not run.closed and not (run.problem.is_plain and run.problem.relation.is_labelled):
                 self._relax()
             # The pool that refuted one size is far larger than the next needs. Costs rise in smaller steps.
             if run.problem.prices is None:

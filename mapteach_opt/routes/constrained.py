@@ -36,9 +36,9 @@ def solve_over_pool(run: Run, algorithm: Method, formulation: str) -> None:
 def solve_antichain_by_model(run: Run) -> None:
     problem = run.problem
     guess = _distinct_samples_bound(run)
-    if problem.relation.is_labelled:
-        plain = Problem(problem.relation, "an")
-        guess = _relax(run, plain, solve_antichain, scale=_order_scale(problem)) or guess
+    # Distinct samples of one size are always an antichain, but a best one only for a labelled class.
+    plain, is_best = Problem(problem.relation, "an"), problem.relation.is_labelled
+    guess = _relax(run, plain, solve_antichain, scale=_order_scale(problem), bounds=is_best) or guess
     _finish_over_pool(run, "modelling.antichain:FORMULATION", guess)
 
 
