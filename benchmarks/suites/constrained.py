@@ -34,7 +34,7 @@ def _ours(rows: np.ndarray, question: Question) -> mt.Result:
 # "raises": the plain optimum is lower. "couples": the constraint ties different concepts together.
 QUESTIONS = [
     ("random:300x16", "5 points forbidden (raises)", Question(forbidden=range(5))),
-    ("random:600x20,0.2", "at most 1 negative (raises)", Question(max_negatives=1)),
+    ("random:600x20,0.2", "at most 1 negative", Question(max_negatives=1)),
     ("random:200x14", "1 point required (raises)", Question(required=0)),
     ("random:400x14", "total with costs", Question(3, costs={point: 1 + point % 4 for point in range(14)})),
     ("random:250x20", "at most 11 points (raises, couples)", Question(max_points=11)),
