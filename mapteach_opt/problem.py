@@ -12,6 +12,7 @@ import numpy as np
 
 from .classes.modes import MULTISET, SEQUENCE, SET, Mode
 from .classes.relation import Relation
+from .classes.selections import Sample, primitive
 from .classes.teacher import Teacher
 from .clock import Clock
 from .linear import Linear, Row, Variable
@@ -112,6 +113,11 @@ class Problem:
         if self.max_cost < math.inf:
             longest = min(longest, self.max_cost // self.least_price)
         return longest
+
+    def identity(self, sample: Sample) -> Sample:
+        """What is left of a sample once the differences that do not count are taken away."""
+        sample = sample if self.distinct_as.ordered else tuple(sorted(sample))
+        return primitive(sample) if self.by_frequency else sample
 
     def admits(self, sample: tuple[int, ...]) -> bool:
         """Whether the scope leaves this sample to a concept that is consistent with it."""

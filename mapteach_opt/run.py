@@ -68,16 +68,15 @@ class Run:
 
     def offer(self, found: Solution | Teacher) -> None:
         """Check a solution against its definition, and keep it if it is the best so far."""
-        solution = found if isinstance(found, Solution) else Solution(found)
-        value = self._checker(self.problem, solution, self.clock.extended(_CHECK_GRACE_SECONDS))
-        if value < self.upper:
-            self.solution, self.upper = solution, value
-            self._changed()
+        self._keep(found if isinstance(found, Solution) else Solution(found), on_a_tie=False)
 
     def replace_solution(self, solution: Solution) -> None:
         """Like `offer`, but a solution that only equals the best so far is kept too."""
+        self._keep(solution, on_a_tie=True)
+
+    def _keep(self, solution: Solution, on_a_tie: bool) -> None:
         value = self._checker(self.problem, solution, self.clock.extended(_CHECK_GRACE_SECONDS))
-        if value <= self.upper:
+        if value < self.upper or (on_a_tie and value == self.upper):
             self.solution, self.upper = solution, value
             self._changed()
 

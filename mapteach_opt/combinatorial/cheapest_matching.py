@@ -15,7 +15,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..checking.matchings import Outranked, check_learnable
-from ..classes.bitsets import as_integers
+from ..classes.bitsets import as_integers, pack
 from ..classes.selections import Sample, arrangements, cheapest_selections, primitive
 from ..classes.teacher import Teacher, padded
 from ..clock import Clock
@@ -69,7 +69,7 @@ def _offer(run: Run, teacher: Teacher) -> list[tuple[Sample, int]]:
                 swapped = teacher
                 break
             only_certain = 1 << clash.certain
-            lost = [_identity(problem, teacher.sample(concept)) for concept in (clash.certain, clash.rival)]
+            lost = [problem.identity(teacher.sample(concept)) for concept in (clash.certain, clash.rival)]
             return [(lost[0], only_certain), (lost[1], ~only_certain)]
         tried.add(clash.certain)
         samples = swapped.samples.copy()
@@ -86,11 +86,6 @@ def _outranked(run: Run, teacher: Teacher) -> Outranked | None:
         except Outranked as clash:
             return clash
     return None
-
-
-def _identity(problem: Problem, sample: Sample) -> Sample:
-    sample = sample if problem.distinct_as.ordered else tuple(sorted(sample))
-    return primitive(sample) if problem.by_frequency else sample
 
 
 def certain_samples(problem: Problem) -> Bans:
@@ -116,7 +111,7 @@ class Matching:
         self._by_price = allowed[np.argsort(problem.price_of[allowed], kind="stable")].tolist()
         self.held: dict[int, Sample] = {}
         self._unmatched = (1 << len(problem.relation)) - 1
-        self._one_observation = self._bits(problem.allowed.degrees == 1) if problem.by_frequency else 0
+        self._one_observation = as_integers(pack(problem.allowed.degrees[None] == 1))[0] if problem.by_frequency else 0
         self._fixed_fit = self._fix()
         self._unmatched &= ~self._spare_twins()
         # A concept is dead once no augmenting path can pass through it.
@@ -124,14 +119,10 @@ class Matching:
         if self._fixed_fit:
             self._match()
 
-    @staticmethod
-    def _bits(marked: np.ndarray) -> int:
-        return int.from_bytes(np.packbits(marked, bitorder="little").tobytes(), "little")
-
     def _fix(self) -> bool:
         problem, scope = self._problem, self._problem.scope
         for concept, sample in scope.fixed.items():
-            identity = _identity(problem, sample)
+            identity = problem.identity(sample)
             fits = problem.admits(sample) and all(test(sample) for test in self._tests)
             if not fits or self._bans.get(identity, 0) >> concept & 1:
                 return False

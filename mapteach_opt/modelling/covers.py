@@ -25,7 +25,7 @@ class SolverCovers(Covers):
     by = "solver"
 
     def evidence(self) -> dict[str, str]:
-        return {"kind": "solver", "solver": self.run.backend.name}
+        return self.run.backend.word
 
     def improve(self, concepts: np.ndarray, effort: int, enough: int = 0, cap: int = ENDLESS - 1) -> None:
         for concept in self.unsettled(concepts, enough, cap).tolist():

@@ -13,25 +13,18 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..classes.selections import Sample, primitive
+from ..classes.selections import Sample
 from ..combinatorial.obstructions import refute_matching_outright
-from ..problem import Problem
 from ..run import Run
 from .pool_model import PoolModel
 from .pool_search import PoolFormulation
 from .teacher_model import NO_TERMS
 
 
-def _identity(problem: Problem, sample: Sample) -> Sample:
-    if not problem.distinct_as.ordered:
-        sample = tuple(sorted(sample))
-    return primitive(sample) if problem.by_frequency else sample
-
-
 def _condition(model: PoolModel) -> None:
     problem = model.problem
     numbers: dict[Sample, int] = {}
-    identities = [_identity(problem, sample) for sample in model.clock.paced(model.samples, 4096)]
+    identities = [problem.identity(sample) for sample in model.clock.paced(model.samples, 4096)]
     groups = np.array([numbers.setdefault(identity, len(numbers)) for identity in identities], np.int64)
     model.at_most_one("no sample is used twice", groups, np.arange(len(groups)))
     if problem.needs_learner:

@@ -60,7 +60,7 @@ class PairFormulation:
         broken: list[np.ndarray] = []
 
         def use(outcome: Outcome) -> None:
-            run.prove(min(outcome.bound, ceiling), "solver", {"kind": "solver", "solver": run.backend.name})
+            run.prove(min(outcome.bound, ceiling), "solver", run.backend.word)
             if outcome.values is not None:
                 broken.append(self._offer(run, model.solution(outcome.values)))
 

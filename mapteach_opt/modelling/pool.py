@@ -15,6 +15,7 @@ from ..limits import check_model_size
 from ..linear import Fact, Row
 from ..problem import Problem
 from .samples import ConceptSamples
+from .teacher_model import expressions_of
 
 _FIRST_WIDTH = 4
 _TRIES_PER_DRAW = 20
@@ -118,6 +119,5 @@ def _value(row: Row, sample: Sample, cost: int) -> int:
 
 
 def _mention_positions(problem: Problem, rows: list[Row]) -> bool:
-    expressions = [row.terms for row in rows] + [row.only_if.terms for row in rows if row.only_if]
-    expressions += [problem.goal.terms] if problem.goal else []
+    expressions = expressions_of(problem, rows)
     return any(isinstance(atom, Fact) and atom.kind == "at" for terms in expressions for atom in terms)

@@ -204,7 +204,7 @@ class _PoolSearch:
             self._run.offer(model.solution(outcome.values))
 
     def _refuted(self, bound: float) -> None:
-        self._run.prove(bound, "solver", {"kind": "solver", "solver": self._run.backend.name})
+        self._run.prove(bound, "solver", self._run.backend.word)
 
 
 def _competing(model: PoolModel, values: np.ndarray, stranded: np.ndarray, transitive: bool) -> np.ndarray:

@@ -64,9 +64,7 @@ class TeacherModel:
         may_skip = problem.objective == "taught"
         self.taught = self.program.new_variables("taught", len(self.concepts), low=int(not may_skip))
         self._rows = rows
-        expressions = [row.terms for row in rows] + [row.only_if.terms for row in rows if row.only_if]
-        expressions += [problem.goal.terms] if problem.goal else []
-        atoms = dict.fromkeys(atom for terms in clock.paced(expressions) for atom in terms)
+        atoms = dict.fromkeys(atom for terms in clock.paced(expressions_of(problem, rows)) for atom in terms)
         self._atoms = {atom: number for number, atom in enumerate(atoms)}
         self._own = [atom for atom in atoms if isinstance(atom, Variable)]
         self._own_variables = self.program.new_variables(
@@ -191,6 +189,12 @@ class TeacherModel:
         value = program.new_variables("objective", 1, int(lower), int(min(upper - 1, max(greatest, lower))))
         program.add("the objective", 1, (0, variables, factors), (0, value, -1), high=-constant)
         program.minimise(value)
+
+
+def expressions_of(problem: Problem, rows: list[Row]) -> list[dict[Atom, int]]:
+    """Everything that the user has written: the rows, their conditions and the objective."""
+    conditions = [row.only_if.terms for row in rows if row.only_if]
+    return [row.terms for row in rows] + conditions + ([problem.goal.terms] if problem.goal else [])
 
 
 def rows_of(problem: Problem, clock: Clock, general_only: bool = False) -> list[Row]:

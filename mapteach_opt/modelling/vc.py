@@ -82,7 +82,7 @@ class ShatterFormulation:
             model = ShatterModel(run.problem.relation, size, wanted)
             outcome = run.solve(model.program, tuning=Tuning(LIGHT_PRESOLVE))
             if outcome.infeasible:
-                run.prove(1 - size, "solver", {"kind": "solver", "solver": run.backend.name})
+                run.prove(1 - size, "solver", run.backend.word)
                 return
             if outcome.values is not None:
                 points = outcome.values[model.holds].argmax(axis=1)

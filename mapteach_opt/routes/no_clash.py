@@ -158,7 +158,7 @@ class _Refutation:
         part.lower, part.upper = self._order, self._order + 1
         part.attempt(lambda part: replace(FORMULATION, mend=None).solve(part, core.pairs(24, clock)))
         if part.lower > self._order:
-            evidence = {"kind": "solver", "solver": part.backend.name, "order": self._order, "concepts": core.concepts}
+            evidence = part.backend.word | {"order": self._order, "concepts": core.concepts}
             run.prove(self._order + 1, "solver", evidence)
         elif part.solution is not None and core is self._whole:
             self._search.offer(part.solution.teacher)

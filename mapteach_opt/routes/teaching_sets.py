@@ -35,7 +35,7 @@ class _SearchThenSolver(CoverSearch):
         super().improve(hard[~is_long], effort, enough, cap)
 
     def evidence(self) -> dict[str, str]:
-        return {"kind": "solver", "solver": self.run.backend.name} if self.by == "solver" else super().evidence()
+        return self.run.backend.word if self.by == "solver" else super().evidence()
 
 
 def solve(run: Run) -> None:
