@@ -6,7 +6,8 @@ import math
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, wait
+from concurrent.futures import Future
+from contextlib import suppress
 from numbers import Real
 from typing import TypeVar
 
@@ -70,7 +71,10 @@ class Clock:
 
     def wait_for(self, future: Future[T], meanwhile: Callable[[], None] = lambda: None) -> T:
         # Short waits let Ctrl-C through on every platform.
-        while not wait([future], timeout=min(_POLL_SECONDS, self.remaining)).done:
+        while True:
+            with suppress(TimeoutError):
+                future.exception(min(_POLL_SECONDS, self.remaining))
+                break
             self.check()
             meanwhile()
         return future.result()

@@ -9,7 +9,7 @@ import mapteach_opt
 
 PACKAGE = Path(mapteach_opt.__file__).parent
 LAYERS = [
-    "errors vocabulary limits clock kernels",
+    "errors vocabulary limits clock kernels workers",
     "classes",
     "linear problem inequalities",
     "checking",

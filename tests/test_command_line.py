@@ -126,7 +126,9 @@ def test_small_questions_load_no_compiler_or_solver():
     loaded = subprocess.run(
         [sys.executable, "-c", script, "solve", "warmuth"], capture_output=True, text=True, check=True
     )
-    assert not {"numba", "pandas", "networkx", "pulp", "ortools.sat.python.cp_model"} & set(loaded.stdout.split())
+    assert not {"numba", "pandas", "networkx", "pulp", "ortools.sat.python.cp_model_helper"} & set(
+        loaded.stdout.split()
+    )
 
 
 def test_kernels_compile_where_no_folder_is_writable(monkeypatch):

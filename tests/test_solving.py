@@ -198,7 +198,7 @@ def test_a_wrong_assignment_is_an_error(monkeypatch):
 def test_a_crash_is_an_error_and_the_next_call_works(monkeypatch):
     milp.end_idle_workers()
     with monkeypatch.context() as patch:
-        patch.setattr(milp, "_START", "import os; os._exit(9)")
+        patch.setattr("mapteach_opt.workers._START", "import os; os._exit(9)")
         with pytest.raises(mt.SolverError, match="crashed"):
             mt.solve(mt.load("warmuth"), "smn", method="milp")
     assert mt.solve(mt.load("warmuth"), "smn", method="milp").value == 1

@@ -36,7 +36,7 @@ def has_ended(process):
 
 def own_workers():
     living = [child for child in psutil.Process().children() if not has_ended(child)]
-    return [child for child in living if "sweep_processes" in " ".join(child.cmdline())]
+    return [child for child in living if "mapteach_opt.workers" in " ".join(child.cmdline())]
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import networkx as nx
 import numpy as np
 
-_LISTERS = {
+LISTERS = {
     "set": itertools.combinations,
     "multiset": itertools.combinations_with_replacement,
     "ordered-set": itertools.permutations,
@@ -23,7 +23,7 @@ def smn_nonempty(rows: np.ndarray, mode: str, positive: bool = False) -> float:
     held = [[2 * x + label for x, label in enumerate(row) if label or not positive] for row in rows.tolist()]
 
     def samples(concept: int, order: int) -> Iterator[tuple[int, ...]]:
-        every = (sample for size in range(1, order + 1) for sample in _LISTERS[mode](held[concept], size))
+        every = (sample for size in range(1, order + 1) for sample in LISTERS[mode](held[concept], size))
         return itertools.islice(every, len(rows))
 
     for order in range(1, rows.shape[1] + 1):

@@ -3,26 +3,16 @@
 from __future__ import annotations
 
 import itertools
+import math
 
 import numpy as np
 
+from .direct import labelled, no_clash
+from .solvers import CpSat
 
-def nctd(rows: np.ndarray) -> int:
-    from ortools.sat.python import cp_model
 
-    model, points = cp_model.CpModel(), rows.shape[1]
-    order = model.new_int_var(0, points, "order")
-    shows = [[model.new_bool_var("") for _ in range(points)] for _ in rows]
-    for sample in shows:
-        model.add(sum(sample) <= order)
-    for first, second in itertools.combinations(range(len(rows)), 2):
-        differing = np.flatnonzero(rows[first] != rows[second]).tolist()
-        model.add_bool_or([shows[concept][point] for concept in (first, second) for point in differing])
-    model.minimize(order)
-    solver = cp_model.CpSolver()
-    solver.parameters.num_workers = 1  # on models this small, more threads only cost their start-up
-    assert solver.solve(model) == cp_model.OPTIMAL
-    return solver.value(order)
+def nctd(rows: np.ndarray) -> float:
+    return no_clash(labelled(rows), CpSat, math.inf)[1]
 
 
 def vc(rows: np.ndarray) -> int:
@@ -36,6 +26,6 @@ def vc(rows: np.ndarray) -> int:
     return size
 
 
-def loop(concepts: int, points: int, seeds: range) -> list[tuple[int, int]]:
+def loop(concepts: int, points: int, seeds: range) -> list[tuple[float, int]]:
     tables = (np.random.default_rng(seed).random((concepts, points), np.float32) < 0.5 for seed in seeds)
     return [(nctd(rows), vc(rows)) for rows in (np.unique(table, axis=0) for table in tables)]

@@ -14,7 +14,7 @@ from ..inputs import balls, family
 LIMIT = 12.0
 _DIRECT = {
     "smn": {"CP-SAT": partial(constrained.solve, question=constrained.Question())},
-    "nctd": {"CP-SAT": no_clash.by_cpsat},
+    "nctd": {"CP-SAT": no_clash.by_model},
 }
 _QUESTIONS = [
     ("smn", "random:300x16", partial(family, "random:300x16")),

@@ -6,7 +6,7 @@ import networkx as nx
 
 import mapteach_opt as mt
 
-from ..baselines.no_clash import by_cadical, by_cpsat
+from ..baselines.no_clash import by_cadical, by_model
 from ..cases import Case, Suite
 from ..inputs import balls, family, survey
 
@@ -32,7 +32,7 @@ SUITE = Suite(
             name,
             make,
             lambda rows: mt.solve(mt.ConceptClass(rows), "nctd", time_limit=LIMIT),
-            {"CaDiCaL": by_cadical, "CP-SAT": by_cpsat},
+            {"CaDiCaL": by_cadical, "CP-SAT": by_model},
             LIMIT,
         )
         for name, make in CLASSES.items()

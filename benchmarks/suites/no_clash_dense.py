@@ -6,7 +6,7 @@ import numpy as np
 
 import mapteach_opt as mt
 
-from ..baselines.no_clash import by_cpsat
+from ..baselines.no_clash import by_model
 from ..cases import Answer, Case, Suite
 from ..inputs import family
 
@@ -24,7 +24,7 @@ SUITE = Suite(
         *(
             Case(f"{name}, {label}", partial(family, name), partial(side, seconds=SECONDS), {})
             for name in ("random:120x12", "random:300x20")
-            for label, side in [("mapteach", _ours), ("direct CP-SAT", by_cpsat)]
+            for label, side in [("mapteach", _ours), ("direct CP-SAT", by_model)]
         ),
         Case("random:50000x64, mapteach", partial(family, "random:50000x64"), partial(_ours, seconds=60), {}),
     ],

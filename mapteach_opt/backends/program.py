@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,7 +36,8 @@ class Block:
         return len(self.low)
 
     def sums(self, per_entry: np.ndarray) -> np.ndarray:
-        return np.diff(offsets_of(per_entry)[self.offsets])
+        running = offsets_of(per_entry)[self.offsets]
+        return running[1:] - running[:-1]
 
     def __iter__(self) -> Iterator[tuple[list[int], list[int], int, int, int]]:
         variables, coefficients, offsets = (self.variables.tolist(), self.coefficients.tolist(), self.offsets.tolist())
@@ -61,8 +62,8 @@ class Program:
         self.reserve(count)
         self.entries += count
         first = len(self.low)
-        self.low = np.append(self.low, _spread(low, count))
-        self.high = np.append(self.high, _spread(high, count))
+        self.low = np.concatenate([self.low, _spread(low, count)])
+        self.high = np.concatenate([self.high, _spread(high, count)])
         self.variable_groups.append((name, count))
         return np.arange(first, first + count)
 
@@ -90,20 +91,20 @@ class Program:
         self.objective = self._merged([(0, variables, coefficients)])[1:]
         self.constant = constant
 
-    def _merged(self, terms: tuple[Terms, ...] | list[Terms]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _merged(self, terms: Sequence[Terms]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The terms in order of row, with each variable once in a row."""
-        parts = [np.broadcast_arrays(*term) for term in terms]
-        self.reserve(sum(part[0].size for part in parts))
-        rows, variables, coefficients = (
-            np.concatenate([part[field].ravel() for part in parts]).astype(np.int64) for field in range(3)
-        )
-        keys = rows * len(self.low) + variables
-        order = np.argsort(keys, kind="stable")
-        starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
-        sums = np.add.reduceat(coefficients[order], starts) if len(starts) else coefficients
-        kept = order[starts][sums != 0]
-        self.entries += len(kept)
-        return rows[kept], variables[kept], sums[sums != 0]
+        self.reserve(sum(np.broadcast(*term).size for term in terms))
+        table = flattened(terms)
+        keys = table[0] * len(self.low) + table[1]
+        if (keys[1:] <= keys[:-1]).any():
+            order = keys.argsort(kind="stable")
+            starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+            sums = np.add.reduceat(table[2, order], starts)
+            table = table.take(order[starts], axis=1)
+            table[2] = sums
+        rows, variables, coefficients = table if table[2].all() else table.compress(table[2] != 0, axis=1)
+        self.entries += len(rows)
+        return rows, variables, coefficients
 
     def ranges(self, block: Block) -> tuple[np.ndarray, np.ndarray]:
         """The least and the greatest sum that the variables' bounds allow each row."""
@@ -118,10 +119,10 @@ class Program:
         """The name of a block that these values break, in exact arithmetic."""
         if len(values) != len(self.low) or (values < self.low).any() or (values > self.high).any():
             return "bounds of the variables"
+        is_on = np.concatenate([values == 1, [True]])
         for block in self.blocks:
             sums = block.sums(block.coefficients * values[block.variables])
-            binding = np.append(values, 1)[block.only_if] == 1
-            if (binding & ((sums < block.low) | (sums > block.high))).any():
+            if (is_on[block.only_if] & ((sums < block.low) | (sums > block.high))).any():
                 return block.name
         return None
 
@@ -146,5 +147,19 @@ class Interrupted(KeyboardInterrupt):
         self.outcome = outcome
 
 
+def flattened(terms: Sequence[Terms]) -> np.ndarray:
+    """The row numbers, the variables and the coefficients of all the terms, as three rows."""
+    shapes = [np.broadcast(*term).shape for term in terms]
+    table, start = np.empty((3, sum(map(math.prod, shapes))), np.int64), 0
+    for term, shape in zip(terms, shapes, strict=True):
+        end = start + math.prod(shape)
+        for row, part in zip(table, term, strict=True):
+            row[start:end].reshape(shape)[...] = part
+        start = end
+    return table
+
+
 def _spread(values: ArrayLike, count: int) -> np.ndarray:
-    return np.broadcast_to(values, count).astype(np.int64)
+    spread = np.empty(count, np.int64)
+    spread[:] = values
+    return spread

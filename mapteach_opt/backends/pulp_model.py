@@ -6,12 +6,14 @@ import inspect
 import math
 import time
 import warnings
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pulp
 
+from ..classes.bitsets import offsets_of
 from ..errors import InputError, SolverError, TooLarge
 from .program import UNBOUNDED, Block, Outcome, Program
 
@@ -62,19 +64,46 @@ def write_file(program: Program, names: list[str], path: Path) -> None:
     (problem.writeLP if path.suffix.lower() == ".lp" else problem.writeMPS)(str(path))
 
 
-def _solver(name: str, seconds: float, highs_options: dict[str, Any]) -> Any:
+@cache
+def _solver_type(name: str) -> tuple[Any, dict[str, Any]]:
+    """The PuLP solver of this name, and the options that make it prove an optimum."""
     known = {known.lower(): known for known in pulp.listSolvers()}
     wanted = known.get(_SHORT_NAMES.get(name.lower(), name.lower()))
+    if wanted is None or not pulp.getSolver(wanted, msg=False).available():
+        cause = "is not installed" if wanted else "is not one that PuLP knows"
+        raise InputError(f"the solver {name!r} {cause}; installed: {', '.join(pulp.listSolvers(True))}")
+    kind = type(pulp.getSolver(wanted))
+    return _BulkHighs if kind is pulp.HiGHS else kind, {"gapRel": 0} if "gapRel" in inspect.signature(
+        kind
+    ).parameters else {}
+
+
+def _solver(name: str, seconds: float, highs_options: dict[str, Any]) -> Any:
     with warnings.catch_warnings(action="ignore"):
-        if wanted is None or not pulp.getSolver(wanted, msg=False).available():
-            cause = "is not installed" if wanted else "is not one that PuLP knows"
-            raise InputError(f"the solver {name!r} {cause}; installed: {', '.join(pulp.listSolvers(True))}")
-        options = highs_options if wanted == "HiGHS" else {}
-        if "gapRel" in inspect.signature(type(pulp.getSolver(wanted))).parameters:
-            options = options | {"gapRel": 0}
-        solver = pulp.getSolver(wanted, msg=False, timeLimit=seconds, **options)
+        kind, options = _solver_type(name)
+        solver = kind(msg=False, timeLimit=seconds, **options, **(highs_options if kind is _BulkHighs else {}))
     solver.tmpDir = "."  # CBC fails on a path with a space
     return solver
+
+
+class _BulkHighs(pulp.HiGHS):
+    """PuLP makes a call to HiGHS for each row and two for each column, which takes longer than many solves."""
+
+    def buildSolverModel(self, lp: Any) -> None:
+        highs, columns, rows = lp.solverModel, lp.variables(), lp.constraints()
+        for listed in columns, rows:
+            for index, item in enumerate(listed):
+                item.index = index
+        count, every = len(columns), np.arange(len(columns))
+        highs.addVars(count, [column.lowBound for column in columns], [column.upBound for column in columns])
+        highs.changeColsCost(count, every, [lp.objective.get(column, 0) for column in columns])
+        highs.changeColsIntegrality(count, every, np.ones(count, np.uint8))
+        low = [-math.inf if row.sense == pulp.LpConstraintLE else -row.constant for row in rows]
+        high = [math.inf if row.sense == pulp.LpConstraintGE else -row.constant for row in rows]
+        starts = offsets_of(np.array([len(row.expr) for row in rows], np.int64))
+        variables = [column.index for row in rows for column in row.expr]
+        weights = [weight for row in rows for weight in row.expr.values()]
+        highs.addRows(len(rows), low, high, starts[-1], starts[:-1], variables, weights)
 
 
 def _refuse_large_numbers(program: Program) -> None:

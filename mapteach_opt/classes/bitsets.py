@@ -60,7 +60,7 @@ def as_integers(words: np.ndarray) -> list[int]:
 def offsets_of(lengths: np.ndarray) -> np.ndarray:
     """Where each row starts in the flat array, then where the last one ends."""
     offsets = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=offsets[1:])
+    np.add.accumulate(lengths, dtype=np.int64, out=offsets[1:])
     return offsets
 
 

@@ -31,7 +31,6 @@ class CoverSearch(Covers):
         self._smallest_first = np.argsort(relation.degrees, kind="stable")
         self._blockers = np.zeros((len(relation), _BLOCKERS), np.int32)
         self._tolls = np.zeros((len(relation), _BLOCKERS), np.int64)
-        self.low[:] = run.problem.least_price * (len(relation) > 1)
 
     def open(self) -> None:
         if self._labelled and len(self.relation) >= _LARGE_CLASS and self.run.solution is None:
@@ -40,7 +39,8 @@ class CoverSearch(Covers):
     def remove(self, concepts: np.ndarray) -> None:
         """Disjoint rivals that are still alive keep their part of a bound, which spares most concepts a search."""
         super().remove(concepts)
-        self.low[self.alive] = (self._tolls[self.alive] * self.alive[self._blockers[self.alive]]).sum(axis=1)
+        blocked = (self._tolls[self.alive] * self.alive[self._blockers[self.alive]]).sum(axis=1)
+        self.low[self.alive] = np.maximum(self.low[self.alive], blocked)
 
     def improve(self, concepts: np.ndarray, effort: int, enough: int = 0, cap: int = ENDLESS - 1) -> None:
         queue = self.unsettled(concepts, enough, cap)

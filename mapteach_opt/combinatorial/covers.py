@@ -36,7 +36,8 @@ class Covers:
         self.run, self.relation = run, run.problem.allowed
         count = len(self.relation)
         self.alive = np.ones(count, bool)
-        self.low = np.zeros(count, np.int64)
+        self.low = np.full(count, run.problem.least_price * (count > 1))
+        self._grounds: dict[int, tuple[int, np.ndarray]] = {}
         self.best = np.full(count, ENDLESS)
         self.sets = np.full((count, 8), PAD, np.int32)
 
@@ -60,6 +61,12 @@ class Covers:
         """The sets of the others stay teaching sets, but cheaper ones may now do."""
         self.alive[concepts] = False
         self.low[:] = 0
+        for concept, (bound, rivals) in self._grounds.items():
+            self.low[concept] = bound * self.alive[rivals].all()
+
+    def raise_bound(self, concept: int, bound: int, rivals: np.ndarray) -> None:
+        """These rivals alone force the bound, so it stands for as long as they are alive."""
+        self.low[concept], self._grounds[concept] = bound, (bound, rivals)
 
     def make_room(self, size: int) -> None:
         if size > self.sets.shape[1]:

@@ -55,7 +55,8 @@ def _prove(covers: Covers, bound: int, **culprit: Any) -> None:
     if culprit and not problem.rules and (problem.prices is None or not finite):
         kind = "hard-concept" if "concept" in culprit else "hard-subclass"
         certificate = {"kind": kind, **culprit, "order": bound - 1 if finite else None}
-    covers.run.prove(bound if finite else math.inf, covers.by, certificate)
+    is_trivial = bound == problem.least_price and problem.objective == "order"
+    covers.run.prove(bound if finite else math.inf, "trivial" if is_trivial else covers.by, certificate)
 
 
 def _reporting(step: Callable[[], None], report: Callable[[], None]) -> None:

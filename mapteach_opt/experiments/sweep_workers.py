@@ -13,7 +13,8 @@ from typing import Any
 
 from ..backends.choice import available_cores
 from ..errors import InputError
-from .sweep_processes import ProcessPool, WorkerLost
+from ..workers import WorkerLost
+from .sweep_processes import ProcessPool
 
 _CONNECT_SECONDS = 10
 _RECOUNT_SECONDS = 1.0

@@ -2,6 +2,8 @@
 
 minimise Σ price[z] · x[z]
 Σ_{z ∈ Z_c − Z_d} x[z] ≥ 1     for each rival d: the nearest first, and others as solutions leave them standing
+
+A row that another implies is left out. Several short covers share a program, as a solver's start takes longer than they.
 """
 
 from __future__ import annotations
@@ -15,10 +17,59 @@ from ..backends.program import Program
 from ..classes import bitsets
 from ..classes.teacher import PAD
 from ..combinatorial.covers import ENDLESS, Covers
+from ..run import Run
 
 _FIRST_ROWS = 256
 _LEAST_SECONDS = 2.0
 _STEPS_A_SECOND = 100_000_000
+# In coefficients.
+_SHORT_COVER, _BATCH = 250, 1200
+_BATCH_SECONDS = 0.5
+_BATCH_TUNING = Tuning(LIGHT_PRESOLVE, {"mip_heuristic_run_feasibility_jump": False})
+
+
+class Cover:
+    """`masks` holds the observations that rule out each living rival, and `rows` picks those that are modelled."""
+
+    def __init__(self, covers: Covers, concept: int) -> None:
+        self._covers, self.concept = covers, concept
+        bits, others = covers.relation.row_bits, covers.alive.copy()
+        others[concept] = False
+        masks = bits[concept] & ~bits[others]
+        nearest_first = bitsets.sizes(masks).argsort(kind="stable")
+        self._rivals, self.masks = np.flatnonzero(others)[nearest_first], masks[nearest_first]
+        self._rows = self._not_implied(np.arange(min(len(masks), _FIRST_ROWS)))
+
+    def _not_implied(self, rows: np.ndarray) -> np.ndarray:
+        within = np.less.outer(rows, rows)
+        for word in self.masks[rows].T:
+            within &= word[:, None] & ~word == 0
+            if not within.any():
+                break
+        return rows[~within.any(axis=0)]
+
+    @property
+    def is_impossible(self) -> bool:
+        return bool(len(self.masks)) and not self.masks[0].any()
+
+    @property
+    def row_masks(self) -> np.ndarray:
+        return self.masks[self._rows]
+
+    def raise_bound(self, bound: float) -> None:
+        if bound > self._covers.low[self.concept]:
+            self._covers.raise_bound(self.concept, math.ceil(min(bound, ENDLESS)), self._rivals[self._rows])
+
+    def offer(self, chosen: np.ndarray) -> None:
+        """Keep these observations if they rule out every rival. Otherwise add rows for some that stand."""
+        covers, cost = self._covers, self._covers.run.problem.price_of[chosen].sum()
+        standing = np.flatnonzero(~(self.masks[:, chosen >> 6] >> (chosen & 63) & 1).any(axis=1))
+        if len(standing):
+            self._rows = np.concatenate([self._rows, standing[: max(len(self._rows), _FIRST_ROWS // 4)]])
+        elif cost < covers.best[self.concept]:
+            covers.make_room(len(chosen))
+            covers.sets[self.concept], covers.best[self.concept] = PAD, cost
+            covers.sets[self.concept, : len(chosen)] = chosen
 
 
 class SolverCovers(Covers):
@@ -28,39 +79,65 @@ class SolverCovers(Covers):
         return self.run.backend.word
 
     def improve(self, concepts: np.ndarray, effort: int, enough: int = 0, cap: int = ENDLESS - 1) -> None:
-        for concept in self.unsettled(concepts, enough, cap).tolist():
-            solve_cover(self, concept, effort, enough, cap)
+        problem = self.run.problem
+        batch: list[Cover] = []
+        entries, waiting = 0, self.unsettled(concepts, enough, cap).tolist()
+        for concept in self.run.clock.paced(waiting, 1):
+            if problem.quantity == "td-min":
+                cap = min(cap, int(self.best.min()) - 1)
+            cover = Cover(self, concept) if self.low[concept] <= cap else None
+            if cover and cover.is_impossible:
+                cover.raise_bound(ENDLESS)
+                if problem.quantity == "td" and problem.objective != "taught":
+                    return
+            elif cover and (size := bitsets.sizes(cover.row_masks).sum()) <= _SHORT_COVER:
+                batch, entries = [*batch, cover], entries + size
+            elif cover:
+                solve_cover(self, cover, effort, enough, cap)
+            if batch and (entries > _BATCH or concept == waiting[-1]):
+                _solve_together(self.run, batch)
+                for cover in batch:
+                    solve_cover(self, cover, effort, enough, cap)
+                batch, entries = [], 0
 
 
-def solve_cover(covers: Covers, concept: int, effort: int, enough: int, cap: int) -> None:
+def _program(run: Run, batch: list[Cover]) -> tuple[Program, np.ndarray, np.ndarray]:
+    """Also gives each variable's place in the batch, and its observation."""
+    masks, width = [cover.row_masks for cover in batch], len(run.problem.price_of)
+    rows, observations = bitsets.members(np.vstack(masks))
+    places = np.arange(len(batch)).repeat([len(part) for part in masks])
+    keys, variables = np.unique(places[rows] * width + observations, return_inverse=True)
+    program = Program()
+    x = program.new_variables("x", len(keys))
+    program.add("every rival is ruled out", len(places), (rows, x[variables], 1), low=1)
+    program.minimise(x, run.problem.price_of[keys % width])
+    return program, keys // width, keys % width
+
+
+def _solve_together(run: Run, batch: list[Cover]) -> None:
+    """The sum is least only where each part is."""
+    program, places, observations = _program(run, batch)
+    outcome = run.solve(program, seconds=_BATCH_SECONDS, tuning=_BATCH_TUNING)
+    if outcome.values is not None and outcome.bound >= program.value(outcome.values):
+        for place, cover in enumerate(batch):
+            chosen = observations[(places == place) & (outcome.values == 1)]
+            cover.raise_bound(run.problem.price_of[chosen].sum())
+            cover.offer(chosen)
+
+
+def solve_cover(covers: Covers, cover: Cover, effort: int, enough: int, cap: int) -> None:
     """`Covers.improve` for one concept, by the run's solver."""
-    run, relation = covers.run, covers.relation
+    run = covers.run
     clock = run.clock.at_most(_LEAST_SECONDS + effort / _STEPS_A_SECOND)
-    own = relation.row(concept)
-    prices = run.problem.price_of[own]
-    rivals = np.flatnonzero(covers.alive & (np.arange(len(relation)) != concept))
-    masks = relation.row_bits[concept] & ~relation.row_bits[rivals]
-    masks = masks[np.argsort(bitsets.sizes(masks), kind="stable")]
-    if len(masks) and not masks[0].any():
-        covers.low[concept] = ENDLESS
-        return
-    rows = np.arange(min(len(masks), _FIRST_ROWS))
-    while clock.remaining and len(covers.unsettled(np.array([concept]), enough, cap)):
-        program = Program()
-        x = program.new_variables("x", len(own))
-        numbers, observations = bitsets.members(masks[rows])
-        program.add("every rival is ruled out", len(rows), (numbers, x[np.searchsorted(own, observations)], 1), low=1)
-        program.minimise(x, prices)
+    while clock.remaining and len(covers.unsettled(np.array([cover.concept]), enough, cap)):
+        program, _, observations = _program(run, [cover])
+        # A row of large prices would be at the mercy of a MILP solver's tolerance.
+        most = min(cap, int(covers.best[cover.concept]) - 1) if run.problem.prices is None else ENDLESS - 1
+        if most < ENDLESS - 1:
+            program.add("the set is cheap enough to matter", 1, (0, *program.objective), high=most)
         outcome = run.solve(program, seconds=clock.remaining, tuning=Tuning(LIGHT_PRESOLVE))
-        if outcome.bound > covers.low[concept]:
-            covers.low[concept] = math.ceil(min(outcome.bound, ENDLESS))
+        cover.raise_bound(min(outcome.bound, most + 1))
         if outcome.values is None:
             break
-        chosen = own[outcome.values == 1]
-        standing = np.flatnonzero(~(masks[:, chosen >> 6] >> (chosen & 63) & 1).any(axis=1))
-        rows = np.concatenate([rows, standing[: len(rows)]])
-        if not len(standing) and program.value(outcome.values) < covers.best[concept]:
-            covers.make_room(len(chosen))
-            covers.sets[concept], covers.best[concept] = PAD, program.value(outcome.values)
-            covers.sets[concept, : len(chosen)] = chosen
+        cover.offer(observations[outcome.values == 1])
     run.clock.check()

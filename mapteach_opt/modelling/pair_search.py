@@ -26,6 +26,10 @@ _SMALL_MODEL = 1_500_000
 _NEIGHBOURS = 12
 _ENTRIES_FOR_EACH_VARIABLE = 3
 
+# Among all pairs most rows are implied by others, and a class's symmetries show.
+_ALL_PAIRS_TUNING = Tuning({"cp_model_probing_level": 0, "max_presolve_iterations": 1}, workers=8)
+_SOME_PAIRS_TUNING = Tuning(LIGHT_PRESOLVE, workers=8)
+
 
 @dataclass(frozen=True)
 class PairFormulation:
@@ -36,7 +40,6 @@ class PairFormulation:
     faults: Callable[[Relation, Solution, Clock], Iterator[Pairs]]
     mend: Callable[[Run, Solution], Solution] | None = None
     model: type[SetModel] = SetModel
-    tuning: Tuning = Tuning(LIGHT_PRESOLVE, workers=8)
 
     def solve(self, run: Run, start: np.ndarray | None = None) -> None:
         """`start` gives the pairs to begin with."""
@@ -64,7 +67,8 @@ class PairFormulation:
             if outcome.values is not None:
                 broken.append(self._offer(run, model.solution(outcome.values)))
 
-        run.solve(model.program, use, math.inf if complete else patience, self.tuning, live=True)
+        tuning = _ALL_PAIRS_TUNING if complete else _SOME_PAIRS_TUNING
+        run.solve(model.program, use, math.inf if complete else patience, tuning, live=True)
         return broken
 
     def _offer(self, run: Run, solution: Solution) -> np.ndarray:

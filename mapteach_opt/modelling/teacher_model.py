@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..backends.program import Program, Terms
+from ..backends.program import Program, Terms, flattened
 from ..classes.bitsets import offsets_of, spans
 from ..classes.teacher import Teacher
 from ..clock import Clock
@@ -22,11 +22,8 @@ class Sums:
     """Numbered linear expressions over a program's variables."""
 
     def __init__(self, count: int, *terms: Terms) -> None:
-        parts = [np.broadcast_arrays(*term) for term in (NO_TERMS, *terms)]
-        numbers, variables, coefficients = (
-            np.concatenate([part[field].ravel() for part in parts]).astype(np.int64) for field in range(3)
-        )
-        order = np.argsort(numbers, kind="stable")
+        numbers, variables, coefficients = flattened(terms)
+        order = numbers.argsort(kind="stable")
         self._variables, self._coefficients = variables[order], coefficients[order]
         self._lengths = np.bincount(numbers, minlength=count)
         self._offsets = offsets_of(self._lengths)
@@ -40,8 +37,7 @@ class Sums:
 
     def each(self, factor: int = 1) -> Terms:
         """Expression i in row i."""
-        everything = np.arange(len(self._lengths))
-        return self.terms(everything, everything, factor)
+        return np.arange(len(self._lengths)).repeat(self._lengths), self._variables, factor * self._coefficients
 
 
 class TeacherModel:

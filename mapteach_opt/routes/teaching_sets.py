@@ -28,10 +28,10 @@ class _SearchThenSolver(CoverSearch):
         sizes = np.minimum((self.sets[hard] != PAD).sum(axis=1), cap // self.run.problem.least_price)
         is_long = sizes > len(self.relation).bit_length()
         for concept in hard[is_long].tolist():
-            from ..modelling.covers import solve_cover
+            from ..modelling.covers import Cover, solve_cover
 
             self.by = "solver"
-            solve_cover(self, concept, effort, enough, cap)
+            solve_cover(self, Cover(self, concept), effort, enough, cap)
         super().improve(hard[~is_long], effort, enough, cap)
 
     def evidence(self) -> dict[str, str]:

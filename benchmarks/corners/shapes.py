@@ -1,0 +1,70 @@
+"""Random classes of five shapes, in three sizes and with each kind of examples."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+import mapteach_opt as mt
+
+# Concepts by points, for a tiny, a medium and a large class.
+SHAPES = {
+    "tall": ((24, 6), (120, 9), (30_000, 20)),
+    "wide": ((6, 40), (24, 200), (200, 5_000)),
+    "sparse": ((14, 20), (80, 40), (10_000, 1_000)),
+    "near-duplicate": ((14, 12), (80, 24), (10_000, 100)),
+    "one-hot": ((14, 12), (80, 20), (10_000, 48)),
+}
+SIZES = ("tiny", "medium", "large")
+EXAMPLES = ("labelled", "positive", "probabilistic", "categorical")
+
+
+@dataclass(frozen=True)
+class Table:
+    shape: str
+    examples: str
+    cells: np.ndarray
+
+    def __str__(self) -> str:
+        return f"{self.shape} {len(self.cells):,} × {self.cells.shape[1]:,}, {self.examples}"
+
+    def build(self) -> mt.ConceptClass:
+        return mt.ConceptClass(self.cells, examples=self.examples)
+
+    def held(self) -> np.ndarray:
+        """Concepts by observations, for the baselines."""
+        cells = self.cells
+        if self.examples == "positive":
+            return cells == 1
+        labels = [cells == value for value in range(4)] if self.examples == "categorical" else [cells < 1, cells > 0]
+        return np.dstack(labels).reshape(len(cells), -1)
+
+
+def _bits(shape: str, concepts: int, points: int, rng: np.random.Generator) -> np.ndarray:
+    if shape == "sparse":
+        return rng.random((concepts, points), np.float32) < 4 / points
+    if shape == "near-duplicate":
+        centres = rng.integers(2, size=(3, points), dtype=bool)
+        return centres[rng.integers(3, size=concepts)] ^ (rng.random((concepts, points)) < 2 / points)
+    if shape == "one-hot":
+        return np.eye(4, dtype=bool)[rng.integers(4, size=(concepts, points // 4))].reshape(concepts, points)
+    return rng.integers(2, size=(concepts, points), dtype=bool)
+
+
+def table(shape: str, examples: str, concepts: int, points: int, seed: int) -> Table:
+    rng = np.random.default_rng(seed)
+    bits = _bits(shape, concepts, points, rng)
+    cells = mt.ConceptClass(bits[bits.any(axis=1)]).matrix
+    if examples == "probabilistic":
+        cells = np.where(rng.random(cells.shape, np.float32) < 0.05, 0.5, cells)
+    if examples == "categorical":
+        cells = mt.ConceptClass(cells[:, : points - 1 : 2] + 2 * cells[:, 1::2], examples=examples).matrix
+    return Table(shape, examples, cells)
+
+
+def tables(size: str, seed: int) -> Iterator[Table]:
+    for (shape, sizes), examples in itertools.product(SHAPES.items(), EXAMPLES):
+        yield table(shape, examples, *sizes[SIZES.index(size)], seed)
