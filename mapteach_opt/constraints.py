@@ -91,9 +91,12 @@ class Require(_OnPoints):
         for concept, point in itertools.product(m.concepts, self.arguments):
             m.add(m.shows(concept, point) >= m.taught(concept))
 
+    def required_points(self, problem: Problem) -> list[int]:
+        return [problem.relation.point_index[point] for point in self.arguments]
+
     def met_by(self, problem: Problem, teacher: Teacher) -> bool:
         points = np.append(problem.relation.point_of, PAD)[teacher.samples[teacher.taught]]
-        return all((points == problem.relation.point_index[point]).any(axis=1).all() for point in self.arguments)
+        return all((points == point).any(axis=1).all() for point in self.required_points(problem))
 
 
 class MaxUses(_Limit):

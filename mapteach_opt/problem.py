@@ -64,6 +64,13 @@ class Rule:
         """The whole rule as a test of single samples, if every part of a sample that passes passes too."""
         return None
 
+    def required_points(self, problem: Problem) -> list[int] | None:
+        """The whole rule as points that every sample shows, if it is that."""
+        return None
+
+    def is_about_single_samples(self, problem: Problem) -> bool:
+        return self.sample_test(problem) is not None or self.required_points(problem) is not None
+
 
 @dataclass(frozen=True, eq=False)
 class Problem:

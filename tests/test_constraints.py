@@ -146,8 +146,8 @@ def test_each_objective(quantity, mode, objective):
     rng = random.Random(f"{quantity} {mode} {objective}")
     for count in (0, 1, 2):
         Case(rng, quantity, mode, rng.sample(KINDS + OWN_KINDS, count), objective).check(ALL_METHODS)
-    for _ in range(4 * (quantity in MATCHINGS)):
-        kinds = rng.choices(["forbid", "fix", "max_order", "max_negatives"], k=rng.randint(0, 2))
+    for _ in range(6 * (quantity in MATCHINGS)):
+        kinds = rng.choices(["forbid", "require", "fix", "max_order", "max_negatives"], k=rng.randint(0, 2))
         Case(rng, quantity, mode, kinds, objective).check(["combinatorial"])
 
 
@@ -247,3 +247,13 @@ def test_only_unlisted_samples_are_cut_off(method):
 
 def test_very_uneven_costs_with_replacement():
     assert mt.solve(mt.load("powerset:3"), "mle-td", "multiset", costs={1: 10**6, 2: 10**6}).value == 10**6 + 1
+
+
+@pytest.mark.parametrize("mode", ["set", "sequence"])
+@pytest.mark.parametrize("constraints", [[], [mt.require(2, 5)], [mt.max_negatives(1), mt.forbid(0)]], ids=str)
+def test_blocks_of_waiting_concepts_change_no_total(monkeypatch, mode, constraints):
+    question = {"mode": mode, "constraints": constraints, "objective": "total", "costs": {1: 3, 4: 2}}
+    relation = mt.load("random:300x14,density=0.6")
+    whole = mt.solve(relation, "smn", **question).value
+    monkeypatch.setattr("mapteach_opt.combinatorial.waiting._BLOCK", 64)
+    assert mt.solve(relation, "smn", **question).value == whole < math.inf

@@ -58,3 +58,24 @@ def test_the_checker_refuses_any_other_teacher(samples, prices):
     teacher = Teacher.from_names(relation, dict(enumerate(samples)))
     with pytest.raises(CheckFailed):
         check_greedy(Problem(relation, "greedy", prices=prices), Solution(teacher), Clock(9))
+
+
+@pytest.mark.parametrize("priced", [False, True])
+@pytest.mark.parametrize("examples", ["labelled", "positive"])
+def test_a_class_kept_in_several_blocks(monkeypatch, priced, examples):
+    monkeypatch.setattr("mapteach_opt.combinatorial.waiting._BLOCK", 64)
+    relation = mt.ConceptClass(np.random.default_rng(3).random((330, 11)) < 0.8, examples=examples)
+    prices = {observation: 1 + number % 3 for number, observation in enumerate(relation.observations) if priced}
+    result = mt.solve(relation, "greedy", costs=prices or None)
+    assert len(relation) > 128 and result.value < math.inf
+    assert (result.value, listed(result)) == by_definition(plain(relation), prices)
+
+
+def test_the_checker_refuses_two_samples_exchanged():
+    relation = mt.load("random:200x9")
+    samples = mt.solve(relation, "greedy").teacher.samples
+    for pair in itertools.combinations(range(0, len(relation), 9), 2):
+        exchanged = samples.copy()
+        exchanged[list(pair)] = samples[list(pair[::-1])]
+        with pytest.raises(CheckFailed):
+            check_greedy(Problem(relation, "greedy"), Solution(Teacher(relation, exchanged)), Clock(9))

@@ -36,7 +36,10 @@ def has_ended(process):
 
 def own_workers():
     living = [child for child in psutil.Process().children() if not has_ended(child)]
-    return [child for child in living if "mapteach_opt.workers" in " ".join(child.cmdline())]
+    # An idle MILP worker is one too, but lives in a scratch folder.
+    return [
+        child for child in living if "mapteach_opt.workers" in " ".join(child.cmdline()) and child.cwd() == os.getcwd()
+    ]
 
 
 @pytest.fixture(scope="module")

@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
-from itertools import chain, combinations, filterfalse
+from collections import defaultdict
 
+import numpy as np
+
+from ..classes import bitsets
+from ..classes.relation import Relation
 from ..classes.selections import Sample
+from ..classes.teacher import sorted_rows
 from ..clock import Clock
 from ..errors import CheckFailed
 from ..problem import Problem, Solution
@@ -13,20 +18,61 @@ from .samples import checked_teacher, name_of, objective_value
 
 def check_greedy(problem: Problem, solution: Solution, clock: Clock) -> int:
     """Each concept holds the first of its sets, by cost, size and then observations, that no earlier one holds."""
-    teacher = checked_teacher(problem, solution)
-    prices = None if problem.prices is None else problem.prices.tolist()
-    used: set[Sample] = set()
-    for concept in clock.paced(range(len(problem.relation)), 16):
-        row, sample = problem.relation.row(concept).tolist(), tuple(sorted(teacher.sample(concept)))
-        if prices is None:
-            sets = chain.from_iterable(combinations(row, size) for size in range(len(sample) + 1))
-            is_first = next(filterfalse(used.__contains__, sets), None) == sample
-        else:
-            is_first = sample not in used and _earlier_sets_are_used(row, sample, prices, used)
-        if not is_first:
+    teacher, relation = checked_teacher(problem, solution), problem.relation
+    sets = _SetsBySize(relation) if problem.prices is None else _SetsByCost(relation, problem.prices.tolist())
+    rows = zip(sorted_rows(teacher.samples).tolist(), teacher.sizes.tolist(), strict=True)
+    for concept, (row, size) in clock.paced(enumerate(rows), 16):
+        if not sets.take_if_first(concept, tuple(row[:size])):
             raise CheckFailed(f"concept {name_of(problem, concept)} does not hold its first unused set")
-        used.add(sample)
     return objective_value(problem, solution, teacher)
+
+
+class _SetsBySize:
+    """`_spent[k][stem]` is the bitset of the observations z for which no set of size k that begins with the stem
+    and z is left. So a search skips the sets that have gone, many at a time."""
+
+    def __init__(self, relation: Relation) -> None:
+        self._rows, self._in_use = bitsets.as_integers(relation.row_bits), bitsets.as_integer(relation.in_use)
+        points = relation.point_of if relation.shows_points_once else np.arange(len(relation.observations))
+        self._next_point = np.searchsorted(points, points, "right").tolist()
+        self._spent: dict[int, dict[Sample, int]] = defaultdict(dict)
+
+    def take_if_first(self, concept: int, sample: Sample) -> bool:
+        if not concept or not sample:
+            return not concept and not sample
+        for size in range(1, len(sample) + 1):
+            spent = self._spent[size]
+            if first := self._first(spent, (), self._rows[concept], size):
+                spent[first[:-1]] = spent.get(first[:-1], 0) | 1 << first[-1]
+                return first == sample
+        return False
+
+    def _first(self, spent: dict[Sample, int], stem: Sample, later: int, more: int) -> Sample | None:
+        """The first unused set that adds `more` observations from `later` to the stem."""
+        options = later & ~spent.get(stem, 0)
+        while options:
+            lowest = options & -options
+            grown = (*stem, lowest.bit_length() - 1)
+            if more == 1:
+                return grown
+            if found := self._first(spent, grown, later & -2 * lowest, more - 1):
+                return found
+            if not (self._in_use & ~spent.get(grown, 0)) >> self._next_point[grown[-1]]:
+                spent[stem] = spent.get(stem, 0) | lowest
+            options ^= lowest
+        return None
+
+
+class _SetsByCost:
+    def __init__(self, relation: Relation, prices: list[int]) -> None:
+        self._relation, self._prices = relation, prices
+        self._used: set[Sample] = set()
+
+    def take_if_first(self, concept: int, sample: Sample) -> bool:
+        row = self._relation.row(concept).tolist()
+        is_first = sample not in self._used and _earlier_sets_are_used(row, sample, self._prices, self._used)
+        self._used.add(sample)
+        return is_first
 
 
 def _earlier_sets_are_used(row: list[int], sample: Sample, prices: list[int], used: set[Sample]) -> bool:

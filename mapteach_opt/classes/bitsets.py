@@ -54,7 +54,12 @@ def members(words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def as_integers(words: np.ndarray) -> list[int]:
     """Each bitset as one Python integer."""
-    return [int.from_bytes(row.tobytes(), "little") for row in words]
+    data, width = words.tobytes(), 8 * words.shape[1]
+    return [int.from_bytes(data[start : start + width], "little") for start in range(0, len(data), width)]
+
+
+def as_integer(flags: np.ndarray) -> int:
+    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
 
 
 def offsets_of(lengths: np.ndarray) -> np.ndarray:

@@ -30,7 +30,9 @@ def missing_cells(values: np.ndarray) -> np.ndarray | None:
     """Which cells are None or NaN. None if there are none."""
     if values.dtype.kind not in "fO":
         return None
-    missing = (values != values) | np.equal(values, np.array(None))
+    missing = values != values
+    if values.dtype == object:
+        missing |= np.equal(values, np.array(None))
     return missing if missing.any() else None
 
 
@@ -71,14 +73,15 @@ def coding(cells: Cells, examples: str, missing: np.ndarray | None, treatment: s
 
 
 def _categories(values: np.ndarray, missing: np.ndarray | None) -> tuple[np.ndarray, list[tuple[Hashable, ...]]]:
-    codes = np.zeros(values.shape, np.int32)
+    codes = np.zeros(values.shape[::-1], np.int32)
     labels = []
     for column in range(values.shape[1]):
         present = slice(None) if missing is None else ~missing[:, column]
-        seen: dict[Hashable, int] = {}
-        codes[present, column] = [seen.setdefault(value, len(seen)) for value in values[present, column].tolist()]
+        cells = values[present, column].tolist()
+        seen = {value: code for code, value in enumerate(dict.fromkeys(cells))}
+        codes[column, present] = np.fromiter(map(seen.__getitem__, cells), np.int32, len(cells))
         labels.append(tuple(seen))
-    return codes, labels
+    return np.ascontiguousarray(codes.T), labels
 
 
 def _probable_labels(cells: Cells, missing: np.ndarray | None) -> np.ndarray:
@@ -87,7 +90,8 @@ def _probable_labels(cells: Cells, missing: np.ndarray | None) -> np.ndarray:
         is_number = np.vectorize(lambda value: isinstance(value, Real), otypes=[bool])(values)
         _refuse(cells, ~is_number, None, "is not a number")
     _refuse(cells, (values < 0) | (values > 1), None, "is not a probability between 0 and 1")
-    return np.where(values == 0, 0, np.where(values == 1, 1, EVERY_LABEL)).astype(np.int8)
+    is_one = values == 1
+    return np.where(is_one | (values == 0), is_one.view(np.int8), np.int8(EVERY_LABEL))
 
 
 def _refuse(cells: Cells, bad: np.ndarray, excused: np.ndarray | None, cause: str) -> None:

@@ -15,15 +15,18 @@ PAD = -1
 
 def padded(samples: Sequence[Sequence[int]]) -> np.ndarray:
     """The samples as the rows of one array, each followed by PAD."""
-    sizes = np.array([len(sample) for sample in samples], np.int64)
-    flat = np.array([observation for sample in samples for observation in sample], np.int32)
-    return padded_rows(np.repeat(np.arange(len(samples)), sizes), flat, len(samples))
+    sizes = np.fromiter(map(len, samples), np.int64, len(samples))
+    return filled_rows(sizes, np.fromiter(itertools.chain.from_iterable(samples), np.int32))
 
 
 def padded_rows(owners: np.ndarray, observations: np.ndarray, concepts: int) -> np.ndarray:
     """The same array, from (concept, observation) pairs in order of concept."""
-    sizes = np.bincount(owners, minlength=concepts)
-    table = np.full((concepts, sizes.max(initial=0)), PAD, np.int32)
+    return filled_rows(np.bincount(owners, minlength=concepts), observations)
+
+
+def filled_rows(sizes: np.ndarray, observations: np.ndarray) -> np.ndarray:
+    """The same array, from the samples' sizes and their observations one after another."""
+    table = np.full((len(sizes), sizes.max(initial=0)), PAD, np.int32)
     table[np.arange(table.shape[1]) < sizes[:, None]] = observations
     return table
 

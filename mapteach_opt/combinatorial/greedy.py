@@ -8,52 +8,73 @@ from __future__ import annotations
 
 import heapq
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
-from ..classes import bitsets
 from ..classes.selections import Sample
 from ..classes.teacher import Teacher, padded
+from ..clock import Clock
 from ..run import Run
+from .waiting import Waiting
+
+# A cost, a stem, and the observations that each complete it to a set of that cost.
+Offer = tuple[int, Sample, range]
 
 
 def solve(run: Run) -> None:
-    relation = run.problem.relation
+    relation, prices = run.problem.relation, run.problem.prices
     run.clock.check()
-    cheapest_first = np.argsort(run.problem.price_of, kind="stable")
-    observations, prices = cheapest_first.tolist(), run.problem.price_of[cheapest_first].tolist()
-    columns = bitsets.as_integers(relation.column_bits[cheapest_first])
     samples: list[Sample] = [()] * len(relation)
     # The first concept takes the empty set.
-    waiting = (1 << len(relation)) - 2
-    # Each set is queued with its members' places in `cheapest_first`.
-    queue: list[tuple[int, int, Sample, Sample]] = []
-
-    def queue_next(stem: Sample, cost: int, holders: int, start: int) -> None:
-        """Queue the stem with the first observation from `start` on that one of its holders has."""
-        for place in range(start, len(columns)) if holders else ():
-            if holders & columns[place]:
-                places = (*stem, place)
-                members = tuple(sorted([observations[member] for member in places]))
-                heapq.heappush(queue, (cost + prices[place], len(places), members, places))
-                return
-
-    queue_next((), 0, waiting, 0)
-    while waiting and queue:
-        run.clock.check()
-        cost, _, members, places = heapq.heappop(queue)
+    waiting = Waiting(relation, np.arange(len(relation)) > 0)
+    offers = _by_size(waiting, len(relation.observations), run.clock) if prices is None else _by_cost(waiting, prices)
+    while waiting.count:
+        cost, stem, endings = next(offers, (math.inf, (), range(0)))
         run.prove(cost, "search", {"kind": "exhausted"})
-        stem, last, of_stem = places[:-1], places[-1], waiting
-        for place in stem:
-            of_stem &= columns[place]
-        holders = of_stem & columns[last]
-        first = holders & -holders
-        if first:
-            samples[first.bit_length() - 1] = members
-            waiting ^= first
-        queue_next(stem, cost - prices[last], of_stem ^ first, last + 1)
-        queue_next(places, cost, holders ^ first, last + 1)
-    if waiting:
-        run.prove(math.inf, "search", {"kind": "exhausted"})
-    else:
-        run.offer(Teacher(relation, padded(samples)))
+        if cost == math.inf:
+            return
+        run.clock.check()
+        for concept, last in waiting.take_first(stem, endings):
+            samples[concept] = (*stem, last)
+    run.offer(Teacher(relation, padded(samples)))
+
+
+def _by_size(waiting: Waiting, width: int, clock: Clock) -> Iterator[Offer]:
+    def stems(stem: Sample, size: int) -> Iterator[Sample]:
+        """Those of this size that begin so, and that leave a waiting concept room to end the set."""
+        clock.check()
+        start = stem[-1] + 1 if stem else 0
+        if len(stem) == size:
+            yield stem
+            return
+        while (added := waiting.next_held(stem, range(start, width - size + len(stem)))) is not None:
+            yield from stems((*stem, added), size)
+            start = added + 1
+
+    for size in range(width):
+        offered = False
+        for stem in stems((), size):
+            offered = True
+            yield size + 1, stem, range(stem[-1] + 1 if stem else 0, width)
+        if not offered:
+            return
+
+
+def _by_cost(waiting: Waiting, price_of: np.ndarray) -> Iterator[Offer]:
+    observations = np.argsort(price_of, kind="stable").tolist()
+    prices, places = price_of.tolist(), np.argsort(observations).tolist()
+    # Each set is queued by its cost, size and members, and then as a stem and its dearest observation.
+    queue: list[tuple[int, int, Sample, Sample, int]] = []
+
+    def queue_next(stem: Sample, cost: int, start: int) -> None:
+        last = waiting.next_held(stem, map(observations.__getitem__, range(start, len(observations))))
+        if last is not None:
+            heapq.heappush(queue, (cost + prices[last], len(stem), tuple(sorted((*stem, last))), stem, last))
+
+    queue_next((), 0, 0)
+    while queue:
+        cost, _, members, stem, last = heapq.heappop(queue)
+        yield cost, members[:-1], range(members[-1], members[-1] + 1)
+        queue_next(stem, cost - prices[last], places[last] + 1)
+        queue_next((*stem, last), cost, places[last] + 1)

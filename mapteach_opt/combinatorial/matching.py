@@ -1,4 +1,4 @@
-"""The minimum-order saturating matching, for the plain problem.
+"""The minimum-order saturating matching, where no costs or rules tell a concept's allowed samples apart.
 
 Counting rules out the low orders. At each further order, random probing matches most concepts and
 augmenting paths match the rest, or end in a Hall set that refutes the order.
@@ -9,6 +9,7 @@ from __future__ import annotations
 import itertools
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -28,6 +29,15 @@ _LARGE_CLASS = 50_000
 _SCARCE = 0.95
 
 
+def is_unweighted(problem: Problem) -> bool:
+    """Whether the problem is plain, or only forbids points and caps the order, with no learner's conditions to meet."""
+    relation = problem.relation
+    if problem.is_plain or problem.objective != "order" or problem.prices is not None:
+        return problem.is_plain
+    may_bind = problem.needs_learner and not (relation.is_labelled and len(relation.points) > 1)
+    return not (may_bind or problem.general_rules or problem.scope.fixed or problem.scope.max_size < 0)
+
+
 def solve_matching(run: Run) -> None:
     """`smn`, `smn-nonempty`, `map-td` and `mle-td`."""
     if not refute_matching_outright(run):
@@ -40,8 +50,12 @@ def solve_antichain(run: Run) -> None:
 
 
 def _deepen(run: Run, space: SampleSpace) -> None:
-    problem, relation = run.problem, run.problem.relation
-    run.prove(SampleCount(relation, space).least_order(len(relation)), "count", {"kind": "count"})
+    problem, relation = run.problem, run.problem.allowed
+
+    def prove(bound: float, by: str, **evidence: Any) -> None:
+        run.prove(bound, by, None if problem.scope.forbidden else {"kind": by, **evidence})
+
+    prove(SampleCount(relation, space).least_order(len(relation)), "count")
     while not run.closed:
         if run.lower > problem.scope.max_size:
             run.prove(math.inf, run.proof.by, run.proof.certificate)
@@ -51,11 +65,10 @@ def _deepen(run: Run, space: SampleSpace) -> None:
         hall_set = _match(run, space, order)
         if len(hall_set):
             final = order >= problem.scope.max_size
-            certificate = {"kind": "hall", "order": order, "concepts": hall_set}
-            run.prove(math.inf if final else order + 1, "hall", certificate)
+            prove(math.inf if final else order + 1, "hall", order=order, concepts=hall_set)
             if space.mode.replacement:
                 among_them = SampleCount(relation.restricted(hall_set), space)
-                run.prove(among_them.least_order(len(hall_set)), "count", {"kind": "count", "concepts": hall_set})
+                prove(among_them.least_order(len(hall_set)), "count", concepts=hall_set)
 
 
 @dataclass
@@ -69,7 +82,7 @@ class _Exclusions:
 
 def _exclusions(problem: Problem, order: int, width: int) -> _Exclusions | None:
     relation = problem.relation
-    if not problem.needs_learner or problem.mode.replacement or order < problem.scope.max_size:
+    if not (problem.needs_learner and problem.is_plain) or problem.mode.replacement or order < problem.scope.max_size:
         return None
     tight = np.flatnonzero(relation.degrees == order)
     found = _no_exclusions(relation, width)
@@ -103,7 +116,7 @@ def _prober(run: Run, relation: Relation, space: SampleSpace, order: int) -> tup
 
 def _match(run: Run, space: SampleSpace, order: int) -> np.ndarray:
     """Offer a teacher of this order, or return a Hall set."""
-    relation = run.problem.relation
+    relation = run.problem.allowed
     prober, capacity = _prober(run, relation, space, order)
     supports, matched = prober.supports, prober.matched
     exclusions = _exclusions(run.problem, order, supports.shape[1])
@@ -131,8 +144,8 @@ def _match(run: Run, space: SampleSpace, order: int) -> np.ndarray:
 
 def _offer_higher_order(run: Run, space: SampleSpace, order: int) -> None:
     if order < run.problem.scope.max_size:
-        prober, _ = _prober(run, run.problem.relation, space, order)
-        prober.run(run.problem.relation.degrees > 0, run.clock)
+        prober, _ = _prober(run, run.problem.allowed, space, order)
+        prober.run(run.problem.allowed.degrees > 0, run.clock)
         if prober.matched.all():
             _offer(run, space, prober.supports)
 

@@ -25,6 +25,7 @@ from .teacher_model import rows_of
 # Up to this many candidates in all, the solver is left to refute what counting could.
 _SMALL_MODEL = 20_000
 _TINY_MODEL = 2_000
+_FEW_FOR_EACH = 12
 _FIRST_TRY_SECONDS = 2.0
 _ENTRIES_FOR_EACH_CANDIDATE = 4
 
@@ -37,7 +38,7 @@ _TUNING = Tuning(
         "root_lp_iterations": 10**6,
         "subsolvers": ["max_lp"],
     },
-    highs={"mip_detect_symmetry": False},
+    highs={"mip_detect_symmetry": False, "mip_heuristic_run_feasibility_jump": False},
 )
 
 
@@ -118,9 +119,12 @@ class _PoolSearch:
 
     def _deepen(self) -> None:
         run = self._run
+        # Refuting an order refutes those below it, and one that counting rules out is sure to be refuted.
+        doomed = self._counted_order - 1 if self._counted_order < math.inf and run.problem.prices is None else 0
         while not run.closed:
-            self._settle(run.lower)
-            if not run.closed and not (run.problem.is_plain and run.problem.relation.is_labelled):
+            self._settle(max(run.lower, min(doomed, run.problem.scope.max_size)))
+            is_expected = run.lower <= doomed + 1 or (run.problem.is_plain and run.problem.relation.is_labelled)
+            if not run.closed and (self._rows or not is_expected):
                 self._relax()
             # The pool that refuted one size is far larger than the next needs. Costs rise in smaller steps.
             if run.problem.prices is None:
@@ -131,14 +135,15 @@ class _PoolSearch:
         run, pool, problem = self._run, self._pool, self._run.problem
         dearest = problem.scope.max_size * int(problem.price_of.max(initial=1))
         in_full = candidates_in_full(problem, min(order // problem.least_price, problem.scope.max_size))
-        if in_full <= (_SMALL_MODEL if order < self._counted_order else _TINY_MODEL):
+        few = _TINY_MODEL if self._rows else _FEW_FOR_EACH * len(self._everyone)
+        if in_full <= (_SMALL_MODEL if order < self._counted_order else few):
             pool.list_all(order, run.clock)
         else:
             pool.widen(self._everyone.tolist(), order, True, run.clock, factor=1)
             if self._rows:
                 self._try_within(pool, order, _FIRST_TRY_SECONDS)
         stranded_before, stalls = math.inf, 0
-        while run.lower == order and not run.closed:
+        while run.lower <= order and not run.closed:
             model = self._model(pool, order)
             model.program.minimise(model.out)
             outcome = self._solve(model.program, partial(self._offer, model), final=not len(model.outsiders))

@@ -64,7 +64,9 @@ def _finish_over_pool(run: Run, formulation: str, guess: Teacher | None) -> None
 
 def _simplified(problem: Problem) -> Problem:
     """Without the rules and the objective that no algorithm honours."""
-    kept = tuple(rule for rule in problem.rules if rule not in problem.general_rules or rule.sample_test(problem))
+    kept = tuple(
+        rule for rule in problem.rules if rule not in problem.general_rules or rule.is_about_single_samples(problem)
+    )
     return replace(problem, rules=kept, goal=None, objective="order" if problem.goal else problem.objective)
 
 

@@ -6,7 +6,8 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-from ..combinatorial.cheapest_matching import Matching, certain_samples, solve_cheapest, unhonoured
+from ..combinatorial.cheapest_matching import certain_samples, solve_cheapest, unhonoured
+from ..combinatorial.matroid import Matching
 from ..errors import TooLarge
 from ..problem import Problem
 from ..quantities import QUANTITIES

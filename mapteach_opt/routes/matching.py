@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from ..combinatorial.cheapest_matching import solve_cheapest, unhonoured
-from ..combinatorial.matching import solve_matching
+from ..combinatorial.matching import is_unweighted, solve_matching
 from ..run import Run
 
 
 def solve_without_solver(run: Run) -> None:
-    (solve_matching if run.problem.is_plain else solve_cheapest)(run)
+    (solve_matching if is_unweighted(run.problem) else solve_cheapest)(run)
 
 
 def solve(run: Run) -> None:
