@@ -5,14 +5,16 @@ from __future__ import annotations
 import math
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, wait
 from contextlib import suppress
+from functools import partial
 from numbers import Real
 from typing import TypeVar
 
 from .errors import InputError
 
+S = TypeVar("S")
 T = TypeVar("T")
 
 _POLL_SECONDS = 0.01
@@ -99,3 +101,13 @@ def in_background(job: Callable[[], T]) -> Future[T]:
 
     threading.Thread(target=work, name="mapteach").start()
     return future
+
+
+def side_by_side(job: Callable[[S], T], items: Sequence[S]) -> list[T]:
+    """A short job on each item, each on a thread of its own. All have ended when this does."""
+    others = [in_background(partial(job, item)) for item in items[1:]]
+    try:
+        return [job(items[0]), *(future.result() for future in others)]
+    finally:
+        if others:
+            wait(others)

@@ -22,8 +22,7 @@ from .program import Block, Interrupted, Outcome, Program
 
 _sat: Any = cp_model_helper
 _STOP_SECONDS = 0.7
-# Threads cost more than most small programs take, so one first gets a moment on the calling thread.
-_SMALL_PROGRAM = 6_000
+# A small program first gets a moment on the calling thread.
 _MOMENT_SECONDS = 0.04
 
 
@@ -100,7 +99,7 @@ def solve(
 ) -> Outcome:
     """`report` is given the solutions and bounds that turn up on the way."""
     model = to_model(program, clock)
-    if program.entries <= _SMALL_PROGRAM:
+    if program.is_small:
         response = _solver(min(_MOMENT_SECONDS, clock.remaining), seed, 1, tuning).solve(model)
         if response.status not in (_sat.UNKNOWN, _sat.FEASIBLE) or not clock.remaining:
             return _outcome(program, response)

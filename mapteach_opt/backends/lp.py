@@ -11,6 +11,9 @@ import numpy as np
 from ..clock import Clock, in_background
 from .program import UNBOUNDED, Program
 
+_SIMPLEX = {"solver": "simplex", "presolve": "off"}
+_INTERIOR_POINT = {"solver": "ipm", "run_crossover": "off", "ipm_optimality_tolerance": 1e-5}
+
 
 @dataclass(frozen=True)
 class Relaxation:
@@ -23,8 +26,8 @@ class Relaxation:
 
 def solve_relaxation(program: Program, clock: Clock) -> Relaxation | None:
     highs: Any = highspy.Highs()
-    options = {"output_flag": False, "solver": "ipm", "run_crossover": "off", "ipm_optimality_tolerance": 1e-5}
-    for name, value in (options | {"time_limit": clock.remaining}).items():
+    options = {"output_flag": False, "time_limit": clock.remaining}
+    for name, value in (options | (_SIMPLEX if program.is_small else _INTERIOR_POINT)).items():
         highs.setOptionValue(name, value)
     highs.addVars(len(program.low), program.low, program.high)
     highs.changeColsCost(len(program.objective[0]), *program.objective)
@@ -33,11 +36,14 @@ def solve_relaxation(program: Program, clock: Clock) -> Relaxation | None:
         high = np.where(block.high == UNBOUNDED, np.inf, block.high)
         entries = len(block.variables), block.offsets[:-1], block.variables, block.coefficients
         highs.addRows(len(block), low, high, *entries)
-    highs.HandleUserInterrupt = True
-    try:
-        clock.wait_for(in_background(highs.run))
-    finally:
-        highs.cancelSolve()
+    if program.is_small:
+        highs.run()
+    else:
+        highs.HandleUserInterrupt = True
+        try:
+            clock.wait_for(in_background(highs.run))
+        finally:
+            highs.cancelSolve()
     solution = highs.getSolution()
     if not (solution.value_valid and solution.dual_valid):
         return None

@@ -14,6 +14,7 @@ from ..classes.bitsets import offsets_of
 from ..limits import check_model_size
 
 UNBOUNDED = 2**62
+_SMALL = 6_000
 
 # Row numbers, variables and coefficients, broadcast against each other.
 Terms = tuple[Any, Any, Any]
@@ -66,6 +67,11 @@ class Program:
         self.high = np.concatenate([self.high, _spread(high, count)])
         self.variable_groups.append((name, count))
         return np.arange(first, first + count)
+
+    @property
+    def is_small(self) -> bool:
+        """Whether starting threads would likely take longer than solving it."""
+        return self.entries <= _SMALL
 
     def reserve(self, entries: int) -> None:
         """Refuse now if this many more variables and coefficients would pass the limit."""

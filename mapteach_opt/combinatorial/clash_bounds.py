@@ -52,6 +52,16 @@ def pair_weight_bound(run: Run, relation: Relation, pairs: np.ndarray, weights: 
     run.prove(bound, by, {"kind": "pair-weights", "pairs": pairs, "weights": weights})
 
 
+def nesting_bound(run: Run, relation: Relation, near: np.ndarray) -> None:
+    """A concept must show each observation without which it would be another concept, as that one cannot refute it."""
+    pairs = unique_pairs(near, len(relation))
+    pairs = np.vstack([pairs, pairs[:, ::-1]])
+    pairs = pairs[(difference_sizes(relation, *pairs.T) == 1) & (difference_sizes(relation, *pairs.T[::-1]) == 0)]
+    forced = np.bincount(pairs[:, 0], minlength=1)
+    if forced.max() > run.lower:
+        pair_weight_bound(run, relation, pairs, (pairs[:, 0] == forced.argmax()).astype(np.int64), "density")
+
+
 def density_bound(run: Run, relation: Relation, near: np.ndarray) -> None:
     """Weight 1 on the densest part of the graph of pairs that differ in one point.
 

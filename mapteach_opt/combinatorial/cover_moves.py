@@ -28,20 +28,30 @@ _FEW_WORDS = 6
 
 @helper
 def _list_rivals(
-    rows: np.ndarray, labelled: int, alive: np.ndarray, concept: int, masks: np.ndarray, stack: np.ndarray
+    own: np.ndarray,
+    living: np.ndarray,
+    labelled: int,
+    alive: np.ndarray,
+    concept: int,
+    masks: np.ndarray,
+    stack: np.ndarray,
 ) -> None:
     """Fill in the masks, and start the stack with the other living concepts in order of distance."""
     count = len(alive)
     distances = stack[count : 2 * count]
-    for other in range(count):
-        distances[other] = 0
-    for word in range(masks.shape[1]):
-        own, others = rows[word, concept], rows[word]
-        shown = own | -labelled
+    if len(own) == 1:
+        rows, flat, first = living.ravel(), masks.ravel(), own[0]
         for other in range(count):
-            mask = (own ^ others[alive[other]]) & shown
-            masks[other, word] = mask
-            distances[other] += popcount(mask)
+            flat[other] = (first ^ rows[other]) & (first | -labelled)
+            distances[other] = popcount(flat[other])
+    else:
+        for other in range(count):
+            distance = 0
+            for word in range(len(own)):
+                mask = (own[word] ^ living[other, word]) & (own[word] | -labelled)
+                masks[other, word] = mask
+                distance += popcount(mask)
+            distances[other] = distance
     starts = stack[2 * count : 2 * count + 64 * masks.shape[1] + 2]
     for distance in range(len(starts)):
         starts[distance] = 0
@@ -58,7 +68,7 @@ def _list_rivals(
 
 @helper
 def _observation(rows: np.ndarray, labelled: int, concept: int, element: int) -> int:
-    return (element << labelled) + (rows[element >> 6, concept] >> (element & 63) & labelled)
+    return (element << labelled) + (rows[concept, element >> 6] >> (element & 63) & labelled)
 
 
 @helper
@@ -101,12 +111,13 @@ def search(
     least: int,
     uniform: bool,
     alive: np.ndarray,
-    queue: np.ndarray,
+    living: np.ndarray,
     low: np.ndarray,
     best: np.ndarray,
     sets: np.ndarray,
     blockers: np.ndarray,
     tolls: np.ndarray,
+    queue: np.ndarray,
     masks: np.ndarray,
     free: np.ndarray,
     frames: np.ndarray,
@@ -117,8 +128,8 @@ def search(
     cap: int,
     steps: int,
 ) -> int:
-    """`least` is the least price, and `uniform` says that all are equal. `free[depth]` holds the elements that a
-    node may still take, and its last row is scratch.
+    """`living` holds the rows of `alive`. `least` is the least price, and `uniform` says that all are equal.
+    `free[depth]` holds the elements that a node may still take, and its last row is scratch.
     Each concept's first disjoint rivals go into `blockers`, their prices into `tolls`."""
     words, packed = masks.shape[1], free[-1]
     position, depth, spent = state[POSITION], state[DEPTH], state[SPENT]
@@ -129,7 +140,7 @@ def search(
             break
         concept = queue[position]
         if depth < 0:
-            _list_rivals(rows, labelled, alive, concept, masks, stack)
+            _list_rivals(rows[concept], living, labelled, alive, concept, masks, stack)
             for word in range(words):
                 free[0, word] = -1
             for place in range(tolls.shape[1]):
@@ -211,7 +222,12 @@ def search(
             taken = stack[last] & 0xFFFF_FFFF
             price = prices[_observation(rows, labelled, concept, taken)]
             descends = price <= budget
-            if descends and budget - price < 2 * least:
+            if descends and budget - price < least:
+                for place in range(start, end):
+                    if not masks[stack[place], taken >> 6] & bit(taken):
+                        descends = False
+                        break
+            elif descends and budget - price < 2 * least:
                 descends = _one_more_may_do(masks, stack, start, end, free, depth, taken)
                 work += 12 + 4 * words
             free[depth, taken >> 6] &= ~bit(taken)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..classes import bitsets
 from ..classes.concept_class import ConceptClass
+from ..clock import side_by_side
 from ..run import Run
 from . import cover_moves
 from .covers import ENDLESS, Covers
@@ -26,7 +27,7 @@ class CoverSearch(Covers):
         relation = self.relation
         self._labelled = relation.is_labelled
         rows = bitsets.pack(relation.matrix) if isinstance(relation, ConceptClass) and self._labelled else None
-        self._rows = np.ascontiguousarray((relation.row_bits if rows is None else rows).T)
+        self._rows = relation.row_bits if rows is None else rows
         # Of the concepts that hold all of c's observations, the smallest is the last to go and the best blocker.
         self._smallest_first = np.argsort(relation.degrees, kind="stable")
         self._blockers = np.zeros((len(relation), _BLOCKERS), np.int32)
@@ -46,26 +47,52 @@ class CoverSearch(Covers):
         queue = self.unsettled(concepts, enough, cap)
         if not len(queue):
             return
-        problem, words = self.run.problem, len(self._rows)
+        problem = self.run.problem
         alive = self._smallest_first[self.alive[self._smallest_first]]
-        deepest = min(len(alive), int(self.relation.degrees.max())) + 2
+        living, deepest = self._rows[alive], min(len(alive), int(self.relation.degrees.max())) + 2
         uniform = bool((problem.price_of == problem.least_price).all())
-        question = self._rows, int(self._labelled), problem.price_of, problem.least_price, uniform, alive, queue
-        masks = np.empty((len(alive), words), np.int64)
-        free, frames = np.empty((deepest, words), np.int64), np.empty((deepest, 6), np.int64)
-        stack = np.empty(4 * (len(alive) + 64 * words), np.int64)
-        state = np.array([0, -1, 0])
+        question = self._rows, int(self._labelled), problem.price_of, problem.least_price, uniform, alive, living
         # Slices start short, so that a small class is done before the kernel is thought worth compiling.
-        steps = min(8 * len(queue) * (masks.size + 40), _LONGEST_SLICE)
-        while True:
+        steps = min(8 * len(queue) * (living.size + 40), _LONGEST_SLICE)
+        lanes = [_Lane(queue, living, deepest)]
+
+        def advance(lane: _Lane) -> int:
             known = self.low, self.best, self.sets, self._blockers, self._tolls
-            scratch = masks, free, frames, stack, state
-            outcome = cover_moves.search(self.run.clock, steps, *question, *known, *scratch, effort, enough, cap, steps)
-            if outcome == cover_moves.FINISHED:
-                return
-            if outcome == cover_moves.NEEDS_STACK:
-                stack = np.concatenate([stack, stack])
-            elif outcome == cover_moves.NEEDS_ROOM:
+            return cover_moves.search(
+                self.run.clock, steps, *question, *known, *lane.scratch(), effort, enough, cap, steps
+            )
+
+        while lanes:
+            outcomes = side_by_side(advance, lanes)
+            if cover_moves.NEEDS_ROOM in outcomes:
                 self.make_room(2 * self.sets.shape[1])
-            else:
+            lanes = [lane for lane, outcome in zip(lanes, outcomes, strict=True) if lane.goes_on(outcome)]
+            if cover_moves.PAUSED in outcomes:
+                if steps == _LONGEST_SLICE and len(lanes) < self.run.backend.threads:
+                    shares = (lane.hand_over() for lane in lanes[: self.run.backend.threads - len(lanes)])
+                    lanes += [_Lane(share, living, deepest) for share in list(shares) if len(share)]
                 steps = min(2 * steps, _LONGEST_SLICE)
+
+
+class _Lane:
+    """One thread's concepts, and its search's state."""
+
+    def __init__(self, queue: np.ndarray, living: np.ndarray, deepest: int) -> None:
+        count, words = living.shape
+        self._queue, self._masks = queue, np.empty_like(living)
+        self._free, self._frames = np.empty((deepest, words), np.int64), np.empty((deepest, 6), np.int64)
+        self._stack, self._state = np.empty(4 * (count + 64 * words), np.int64), np.array([0, -1, 0])
+
+    def scratch(self) -> tuple[np.ndarray, ...]:
+        return self._queue, self._masks, self._free, self._frames, self._stack, self._state
+
+    def goes_on(self, outcome: int) -> bool:
+        if outcome == cover_moves.NEEDS_STACK:
+            self._stack = np.concatenate([self._stack, self._stack])
+        return outcome != cover_moves.FINISHED
+
+    def hand_over(self) -> np.ndarray:
+        """Gives up half of the concepts that it has not finished."""
+        middle = (self._state[cover_moves.POSITION] + len(self._queue) + 1) // 2
+        self._queue, share = self._queue[:middle], self._queue[middle:]
+        return share

@@ -11,7 +11,7 @@ from ..classes.teacher import Teacher, padded_rows
 from ..clock import Clock
 from ..errors import Unsupported
 from ..run import Run
-from .clash_bounds import density_bound, distinct_sets_bound, twin_bound
+from .clash_bounds import density_bound, distinct_sets_bound, nesting_bound, twin_bound
 from .clash_search import ClashSearch
 from .counting import SampleSpace
 from .matching import hall_set_at
@@ -116,9 +116,12 @@ class NoClashSearch:
 
     def _bound(self) -> None:
         run = self.run
-        if self._bounded or not run.problem.relation.is_labelled:
+        if self._bounded:
             return
         self._bounded = True
+        if not run.problem.relation.is_labelled:
+            nesting_bound(run, self.relation, self.near)
+            return
         density_bound(run, self.relation, self.near)
         while not run.closed:
             order = int(run.lower)

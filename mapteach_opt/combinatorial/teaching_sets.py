@@ -17,7 +17,7 @@ from ..run import Run
 from .cover_search import CoverSearch
 from .covers import ENDLESS, FIRST_EFFORT, Covers, rising_efforts
 
-# `td-min` tries this many concepts at a time, since one success ends the search at an order.
+# `td-min` first tries this many concepts, and then ever more, since one success ends the search at an order.
 _BATCH = 32
 _PART = 1024
 
@@ -160,10 +160,9 @@ def _settle_easiest(covers: Covers, report: Callable[[], None]) -> None:
     def look(order: int, effort: int) -> None:
         waiting = covers.unsettled(alive, order, order)
         waiting = waiting[np.argsort(covers.best[waiting], kind="stable")]
-        for start in range(0, len(waiting), _BATCH):
-            batch = waiting[start : start + _BATCH]
+        for batch in np.split(waiting, _BATCH << np.arange((len(waiting) // _BATCH).bit_length())):
             covers.improve(batch, effort, order, order)
-            if covers.best[batch].min() <= order:
+            if (covers.best[batch] <= order).any():
                 return
 
     efforts = rising_efforts()
@@ -193,7 +192,8 @@ def _teach_in_rounds(covers: Covers) -> None:
     _finish_roughly(covers.copy(), ranks.copy(), ENDLESS - 1, 0)
     efforts = rising_efforts()
     effort = next(efforts)
-    while run.lower < math.inf and not (run.closed and run.any_teacher_will_do):
+    # A rough plan that meets the bound is replaced by one with the easiest concepts first, where that is quick.
+    while run.lower < math.inf and not (run.closed and (run.any_teacher_will_do or effort > FIRST_EFFORT)):
         order = int(run.lower)
         if _peel(covers, ranks, order, effort):
             run.replace_solution(_planned(covers, ranks))

@@ -70,7 +70,7 @@ class Waiting:
         return None
 
     def take_first(self, stem: Sample, endings: Iterable[int]) -> Iterator[tuple[int, int]]:
-        """For each ending in turn, removes the first concept that holds it and the stem, and gives that with the ending."""
+        """For each ending in turn, removes the first concept that holds it and the stem, and yields the two."""
         home = self._start(stem)
         some, columns = self._in_block(home, stem), self._columns[home]
         for last in endings:

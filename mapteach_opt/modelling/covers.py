@@ -3,7 +3,7 @@
 minimise Σ price[z] · x[z]
 Σ_{z ∈ Z_c − Z_d} x[z] ≥ 1     for each rival d: the nearest first, and others as solutions leave them standing
 
-A row that another implies is left out. Several short covers share a program, as a solver's start takes longer than they.
+A row that another implies is left out. Short covers share a program, as a solver's start takes longer than they do.
 """
 
 from __future__ import annotations

@@ -10,11 +10,13 @@ import numpy as np
 
 from ..backends.program import Terms
 from ..classes.teacher import Teacher, padded_rows
-from ..clock import Clock
+from ..clock import Clock, OutOfTime
 from ..combinatorial.pairs import difference_sizes, differences
 from ..linear import Row
 from ..problem import Problem
 from .teacher_model import Sums, TeacherModel
+
+_ENTRIES_A_SECOND = 2_000_000
 
 
 class SetModel(TeacherModel):
@@ -36,8 +38,11 @@ class SetModel(TeacherModel):
     def refutes(self, first: np.ndarray, second: np.ndarray) -> Terms:
         """In row i, how many observations of `first[i]`'s sample are inconsistent with `second[i]`."""
         relation = self.problem.relation
-        self.program.reserve(int(difference_sizes(relation, first, second).sum()))
-        self.clock.check()
+        size = int(difference_sizes(relation, first, second).sum())
+        self.program.reserve(size)
+        # Writing the rows cannot be interrupted, so it is not begun without the time to use them.
+        if size > _ENTRIES_A_SECOND * self.clock.remaining:
+            raise OutOfTime
         rows, entries = differences(relation, first, second)
         return rows, self.x[entries], 1
 

@@ -25,6 +25,8 @@ from .matching import solve_without_solver
 
 Method = Callable[[Run], None]
 
+_FIRST_CORE, _CORE_GROWTH = 32, 3
+
 
 def solve_over_pool(run: Run, algorithm: Method, formulation: str) -> None:
     """For the matchings."""
@@ -39,7 +41,22 @@ def solve_antichain_by_model(run: Run) -> None:
     # Distinct samples of one size are always an antichain, but a best one only for a labelled class.
     plain, is_best = Problem(problem.relation, "an"), problem.relation.is_labelled
     guess = _relax(run, plain, solve_antichain, scale=_order_scale(problem), bounds=is_best) or guess
+    if not is_best and problem.is_plain:
+        _bound_by_smallest_concepts(run, "modelling.antichain:FORMULATION")
     _finish_over_pool(run, "modelling.antichain:FORMULATION", guess)
+
+
+def _bound_by_smallest_concepts(run: Run, formulation: str) -> None:
+    """Concepts with few observations have the least choice, and a bound for them holds for the class."""
+    relation, clock, size = run.problem.relation, run.clock.at_most(run.clock.remaining / 3), _FIRST_CORE
+    smallest_first = np.argsort(relation.degrees, kind="stable")
+    while not run.closed and _CORE_GROWTH * size <= len(relation) and clock.remaining:
+        core = np.sort(smallest_first[:size])
+        part = run.side_run(replace(run.problem, relation=relation.restricted(core)), seconds=clock.remaining)
+        part.attempt(function_at(formulation).solve)
+        order = None if part.lower == math.inf else part.lower - 1
+        run.prove(part.lower, "solver", run.backend.word | {"order": order, "concepts": core})
+        size *= _CORE_GROWTH
 
 
 def solve_set_teacher(run: Run, solve_plain: Method, formulation: str) -> None:

@@ -27,6 +27,7 @@ from ..run import Run
 _FIRST_SLICE_SECONDS = 1.0
 _SHRINK = 0.8
 _WORTH_A_THREAD = 100
+_FEW_CONCEPTS = 16
 
 
 def solve(run: Run) -> None:
@@ -134,7 +135,8 @@ class _Refutation:
         if self._order not in self._search.beyond_lp:
             # Far below the truth everything clashes, and the search's weights point nowhere.
             near_the_truth = self._run.upper == self._order + 1
-            pairs = self._whole.pairs(6, clock) if near_the_truth else self._search.near
+            neighbours = _FEW_CONCEPTS if len(self._whole.concepts) <= _FEW_CONCEPTS else 6
+            pairs = self._whole.pairs(neighbours, clock) if near_the_truth else self._search.near
             lp_bound(self._run, self._search.relation, pairs, clock)
             self._search.beyond_lp.add(self._order)
 
@@ -142,7 +144,7 @@ class _Refutation:
         """The smallest core first; a larger one where that has a teacher after all, or is too tight to refute."""
         clock.announce(f"looking for a small subclass that refutes order {self._order}")
         cores = [self._whole]
-        while len(cores[-1].concepts) > 16 and (smaller := self._smaller(cores[-1], _SHRINK, clock)):
+        while len(cores[-1].concepts) > _FEW_CONCEPTS and (smaller := self._smaller(cores[-1], _SHRINK, clock)):
             cores.append(smaller)
         for core in reversed(cores):
             self._solve(core, clock.at_most(clock.remaining * (1 if core is self._whole else 0.6)))
