@@ -5,6 +5,7 @@ import io
 import itertools
 import random
 import re
+from functools import partial
 
 import numpy as np
 import openpyxl
@@ -12,7 +13,7 @@ import pytest
 
 import mapteach_opt as mt
 from mapteach_opt.cli.main import main
-from mapteach_opt.files import grid
+from mapteach_opt.files import grid, plain_lines
 from mapteach_opt.files.delimited import read_rows
 from mapteach_opt.files.load import load_described
 
@@ -247,9 +248,15 @@ def long_table(rng, separator, names, spelling):
     return bits, [separator.join(row) for row in rows]
 
 
-def test_long_regular_tables_are_split_by_arrays(read, monkeypatch):
-    rng, split, outcomes = random.Random(0), grid._plain_rest, []
-    monkeypatch.setattr(grid, "_plain_rest", lambda *given: outcomes.append(split(*given)) or outcomes[-1])
+@pytest.fixture(params=[2**18, 100], ids=["one block", "many blocks"])
+def any_block_size(request, monkeypatch):
+    monkeypatch.setattr(plain_lines, "blocks", partial(plain_lines.blocks, size=request.param))
+    monkeypatch.setattr(plain_lines, "CODED_ROWS", 1)
+
+
+def test_long_regular_tables_are_split_by_arrays(read, monkeypatch, any_block_size):
+    rng, split, outcomes = random.Random(0), grid.plain_rest, []
+    monkeypatch.setattr(grid, "plain_rest", lambda *given: outcomes.append(split(*given)) or outcomes[-1])
     for separator, names, end in itertools.product([",", ", ", " ", "\t"], (False, True), ("\n", "\r\n")):
         bits, lines = long_table(rng, separator, names, rng.choice(["01", "ny", ("no", "yes")]))
         cls = read(end.join(lines) + end * 2)
@@ -257,7 +264,15 @@ def test_long_regular_tables_are_split_by_arrays(read, monkeypatch):
         assert outcomes.pop()
 
 
-def test_arrays_and_the_csv_module_agree_on_damaged_tables(read, monkeypatch):
+@pytest.mark.parametrize("options", [{}, {"drop": [3, 7]}, {"drop": 1}, {"examples": "categorical", "names": False}])
+def test_names_in_a_long_table_meet_every_option(read, monkeypatch, any_block_size, options):
+    text = "\n".join(f"'=c{row % 125},{','.join(f'{row * 37:013b}')}" for row in range(130))
+    quick = contents(read(text, header=False, **options))
+    monkeypatch.setattr(grid, "plain_rest", lambda *_: None)
+    assert quick == contents(read(text, header=False, **options))
+
+
+def test_arrays_and_the_csv_module_agree_on_damaged_tables(read, monkeypatch, any_block_size):
     def outcome(text):
         try:
             return contents(read(text))
@@ -273,5 +288,5 @@ def test_arrays_and_the_csv_module_agree_on_damaged_tables(read, monkeypatch):
         lines[row] = lines[row][:place] + rng.choice(pieces) + lines[row][place + rng.randrange(2) :]
         quick = outcome("\n".join(lines))
         with monkeypatch.context() as patch:
-            patch.setattr(grid, "_plain_rest", lambda *_: None)
+            patch.setattr(grid, "plain_rest", lambda *_: None)
             assert quick == outcome("\n".join(lines)), lines[row]

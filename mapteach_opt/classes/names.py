@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 
+import numpy as np
+
 from ..errors import InputError, unknown
 
 Names = Sequence[Hashable]
@@ -18,10 +20,11 @@ def unique_names(names: Iterable[Hashable] | None, count: int, kind: str) -> Nam
         raise InputError(f"{len(given)} {kind} names were given for {count} {kind}s")
     if isinstance(given, range):
         return given
-    # Names are compared as text, which is how files store them.
-    taken = set(map(str, given))
-    if len(taken) == count:
+    # Names are compared as text, which is how files store them. Sorting hashes is quicker than filling a large set.
+    hashes = np.sort(np.fromiter(map(hash, map(str, given)), np.int64, count))
+    if (hashes[1:] != hashes[:-1]).all():
         return given
+    taken = set(map(str, given))
     copies: dict[str, int] = {}
     for position, text in enumerate(map(str, given)):
         copies[text] = copies.get(text, 0) + 1

@@ -7,27 +7,18 @@ and otherwise by the csv module too; the result is the same.
 from __future__ import annotations
 
 import itertools
-import re
 from array import array
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..classes.bitsets import spans
 from ..classes.relation import counted
 from ..limits import MAX_CELLS, MAX_CONCEPTS, check_class_size
 from .delimited import SAMPLE_ROWS, Row, Sheet, count_titles, usual_width
+from .plain_lines import EMPTY, NamedBits, Vocabulary, plain_rest
 from .reading import Reading
-from .text import blocks
 from .words import Kind, kind_of
-
-EMPTY = 2  # the code of an empty cell; the cells 0 and 1 are their own codes
-_NEWLINE = ord("\n")
-_MAYBE_COMMENT = re.compile(r'^[^\S\n]*(?:"?(?:#|%|//)|sep=)', re.MULTILINE)
-_SIMPLY_QUOTED = re.compile(r'"[^"]*"')
-
-Vocabulary = defaultdict[str, int]
 
 
 @dataclass
@@ -41,6 +32,18 @@ class Grid:
     cornerless: bool = False
     # The first line that was left out for holding separators alone.
     empty_line: int | None = None
+    # Further rows, which `lines` covers too, but `codes` does not.
+    last_rows: NamedBits = field(default_factory=NamedBits)
+
+    def whole(self) -> Grid:
+        """With every row in `codes`."""
+        if not self.last_rows.names:
+            return self
+        vocabulary: Vocabulary = defaultdict(
+            itertools.count(len(self.words)).__next__, zip(self.words, itertools.count())
+        )
+        codes = np.concatenate([self.codes, self.last_rows.coded(vocabulary)])
+        return replace(self, codes=codes, words=list(vocabulary), last_rows=NamedBits())
 
     def texts(self, codes: np.ndarray) -> list[str]:
         return list(map(self.words.__getitem__, codes.tolist()))
@@ -79,20 +82,20 @@ def read_grid(sheet: Sheet, reading: Reading) -> Grid:
         width = needed
 
     vocabulary: Vocabulary = defaultdict(itertools.count(3).__next__, {"0": 0, "1": 1, "": EMPTY})
-    plain = None if complete else _plain_rest(sheet, head[-1][0], width, vocabulary)
+    parts, last_rows = (None if complete else plain_rest(sheet, head[-1][0], width, vocabulary)) or ([], NamedBits())
     codes, lines = array("i"), array("q")
-    for line, cells in itertools.chain(head, () if plain else rows):
+    for line, cells in itertools.chain(head, () if parts else rows):
         if len(cells) < width or any(cells[width:]):
             raise reading.error(_ragged(line, cells, width, model, sheet), line)
         codes.extend(map(vocabulary.__getitem__, cells[:width]))
         lines.append(line)
     table, numbers = np.frombuffer(codes, np.intc).reshape(-1, width), np.frombuffer(lines, np.int64)
-    if plain:
+    if parts:
         sheet.check_comments(width)
-        table = np.concatenate([table, *plain])
-        numbers = np.concatenate([numbers, lines[-1] + 1 + np.arange(len(table) - len(numbers))])
+        table = np.concatenate([table, *parts])
+        numbers = np.concatenate([numbers, lines[-1] + 1 + np.arange(len(table) + len(last_rows.names) - len(numbers))])
     empty_line = next((line for line in empty_lines if line > last_title), None)
-    return Grid(table, list(vocabulary), numbers, cornerless, empty_line)
+    return Grid(table, list(vocabulary), numbers, cornerless, empty_line, last_rows)
 
 
 def grid_of_characters(rows: list[str], width: int, lines: np.ndarray) -> Grid:
@@ -118,68 +121,3 @@ def _ragged(line: int, cells: list[str], width: int, model: int, sheet: Sheet) -
         f"has {counted(len(cells), 'cell')}, but line {model} has {width} ({sheet.layout}); "
         f"{names}{title}if each line lists a concept's points, use --format sets"
     )
-
-
-def _plain_rest(sheet: Sheet, line: int, width: int, vocabulary: Vocabulary) -> list[np.ndarray] | None:
-    """The codes of the lines after this one, in blocks. None unless each is a row of this width."""
-    if sheet.separator is None:
-        return None
-    start = 0
-    for _ in range(line):
-        last, start = start, sheet.text.find("\n", start) + 1
-    if not start or sheet.text.count('"', last, start) % 2:
-        return None
-    parts, ended = [], False
-    for block in blocks(sheet.text, start):
-        filled = block.rstrip("\n")
-        if filled:
-            part = None if ended else _plain_block(filled + "\n", sheet.separator, width, vocabulary)
-            if part is None:
-                return None
-            parts.append(part)
-        ended = ended or len(filled) < len(block) or not block
-    return parts
-
-
-def _bare_bits(block: str, separator: str, width: int) -> np.ndarray | None:
-    """The codes of a block whose lines hold nothing but 0s, 1s and single separators."""
-    if len(block) % (2 * width) or not block.isascii():
-        return None
-    row_of_zeros = np.frombuffer((separator.join("0" * width) + "\n").encode(), np.uint8)
-    differences = np.frombuffer(block.encode(), np.uint8).reshape(-1, 2 * width) ^ row_of_zeros
-    # As little-endian pairs of bytes, a cell and its separator are then 0 or 1.
-    pairs = differences.view("<u2")
-    return pairs.astype(np.uint8) if pairs.max() <= 1 else None
-
-
-def _plain_block(block: str, separator: str, width: int, vocabulary: Vocabulary) -> np.ndarray | None:
-    if any(mark in block for mark in "#%/=") and _MAYBE_COMMENT.search(block):
-        return None
-    if (bits := _bare_bits(block, separator, width)) is not None:
-        return bits
-    if separator == " ":
-        block = block.replace("\t", " ").replace(" \n", "\n")
-    elif " " in block:
-        block = block.replace(separator + " ", separator)
-    if (bits := _bare_bits(block, separator, width)) is not None:
-        return bits
-    data = np.frombuffer(block.encode(errors="replace"), np.uint8)
-    newlines = data == _NEWLINE
-    ends = np.flatnonzero(newlines | (data == ord(separator)))
-    if len(ends) != width * np.count_nonzero(newlines) or not newlines[ends[width - 1 :: width]].all():
-        return None
-    lengths = np.diff(ends, prepend=-1) - 1
-    digits = data.take(ends - 1) ^ ord("0")
-    others = np.flatnonzero((digits > 1) | (lengths != 1))
-    texts = data[spans(ends[others] - lengths[others], lengths[others] + 1)].tobytes().decode()
-    words = texts.replace(separator, "\n").split("\n")[:-1]
-    if separator == " " and "" in words:
-        return None
-    if '"' in texts:
-        if not all(_SIMPLY_QUOTED.fullmatch(word) for word in words if '"' in word):
-            return None
-        words = [word.strip('"') for word in words]
-    codes = digits.astype(np.intc)
-    codes[others] = np.fromiter(map(vocabulary.__getitem__, map(str.strip, words)), np.intc, len(words))
-    table = codes.reshape(-1, width)
-    return None if (table[table[:, 0] == EMPTY] == EMPTY).all(axis=1).any() else table

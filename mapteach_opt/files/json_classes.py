@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 from collections.abc import Hashable
 from typing import Any
@@ -37,12 +38,18 @@ def read_json(data: bytes, reading: Reading) -> Relation:
 
 def parse_json(name: str, text: str) -> Any:
     """Repeated keys stay distinct, as `frog` and `frog#2`."""
+    # The collector would search millions of new lists for cycles, which JSON cannot hold.
+    was_collecting = gc.isenabled()
+    gc.disable()
     try:
         return json.loads(text, object_pairs_hook=_keeping_repeats)
     except json.JSONDecodeError as error:
         raise InputError(f"{name}, line {error.lineno}, column {error.colno}: is not JSON ({error.msg})") from None
     except (RecursionError, ValueError):
         raise InputError(f"{name}: the JSON is nested too deeply, or holds a number that is too long") from None
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def _keeping_repeats(pairs: list[tuple[str, Any]]) -> dict[Any, Any]:

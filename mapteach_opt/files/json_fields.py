@@ -43,4 +43,6 @@ def as_name(value: Any, depth: int = 0) -> Any:
     """JSON has no tuples, and a list cannot be a name."""
     if isinstance(value, dict) or depth > 20 or value != value:
         raise InputError(f"{quoted(value) if depth <= 20 else 'a deeply nested list'} cannot be a name")
+    if isinstance(value, list) and {int, str}.issuperset(map(type, value)):
+        return tuple(value)
     return tuple(as_name(part, depth + 1) for part in value) if isinstance(value, list | tuple) else value

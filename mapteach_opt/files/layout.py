@@ -6,18 +6,19 @@ import re
 from collections.abc import Sequence
 
 from .grid import Grid
+from .plain_lines import CODED_ROWS
 from .reading import Reading
 from .words import Kind, is_bit_string, kind_of
 
 _SAMPLE_CELLS = 200_000
-_SAMPLE_ROWS = 1000
+_SAMPLE_COLUMNS = 1000
 _CORNER = re.compile(r"(?:concept|object|name|id|index|hypothesis)s?|#|unnamed: 0", re.IGNORECASE)
 
 
 def header_and_names(grid: Grid, columns: Sequence[int], reading: Reading) -> tuple[bool, bool]:
     """Judged from the first rows of these columns."""
-    rows = max(3, min(_SAMPLE_ROWS, _SAMPLE_CELLS // len(columns)))
-    sample = [grid.texts(column) for column in grid.codes[:rows, columns[:_SAMPLE_ROWS]].T]
+    rows = max(3, min(CODED_ROWS, _SAMPLE_CELLS // len(columns)))
+    sample = [grid.texts(column) for column in grid.codes[:rows, columns[:_SAMPLE_COLUMNS]].T]
     line = int(grid.lines[0])
     cornerless = grid.cornerless and columns[0] == 0
     if grid.cornerless and not reading.header:

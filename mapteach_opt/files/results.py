@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import cache
 from importlib import metadata
 from typing import Any
@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 
 from .. import __version__
+from ..classes.bitsets import offsets_of
 from ..classes.concept_class import ConceptClass
 from ..classes.relation import Relation
-from ..classes.teacher import PAD, Teacher
+from ..classes.teacher import Teacher
 from ..result import Result
 from .json_fields import as_name
 from .output import PathLike, write_text
@@ -35,7 +36,7 @@ def document(relation: Relation, results: Sequence[Result], whole: bool = True) 
 
 
 def dumps(stored: Any) -> str:
-    return json.dumps(stored, ensure_ascii=False, allow_nan=False, default=_plain)
+    return json.dumps(stored, ensure_ascii=False, allow_nan=False, check_circular=False, default=_plain)
 
 
 def _plain(value: Any) -> Any:
@@ -85,8 +86,8 @@ def _entry(result: Result, whole: bool) -> dict[str, Any]:
 
 def _teacher_entry(teacher: Teacher) -> dict[str, list[Any]]:
     concepts, observations = teacher.relation.concepts, teacher.relation.observations
-    rows = zip(concepts, teacher.samples.tolist(), teacher.taught.tolist(), strict=True)
-    return {_key(concept): [observations[z] for z in row if z != PAD] for concept, row, taught in rows if taught}
+    shown, ends = list(map(observations.__getitem__, teacher.shown()[1].tolist())), offsets_of(teacher.sizes).tolist()
+    return {_key(concepts[c]): shown[ends[c] : ends[c + 1]] for c in np.flatnonzero(teacher.taught).tolist()}
 
 
 def class_entry(relation: Relation) -> dict[str, Any]:
@@ -102,10 +103,19 @@ def class_entry(relation: Relation) -> dict[str, Any]:
         text, width = (relation.matrix + ord("0")).tobytes().decode(), len(relation.points)
         return entry | {"rows": [text[row * width : (row + 1) * width] for row in range(len(relation))]}
     stored = _probability if relation.examples == "probabilistic" else lambda cell: cell
-    rows = [
-        [None if cell is None or cell != cell else stored(cell) for cell in row] for row in relation.matrix.tolist()
-    ]
-    return entry | {"rows": rows, "missing": relation.missing}
+    return entry | {"rows": spelled_cells(relation, stored, None), "missing": relation.missing}
+
+
+def spelled_cells(cls: ConceptClass, spell: Callable[[Any], Any], missing: Any) -> list[list[Any]]:
+    """The table with each cell spelled for a file. A table of numbers has each distinct one spelled once."""
+
+    def spelled(cells: list[Any]) -> list[Any]:
+        return [missing if cell is None or cell != cell else spell(cell) for cell in cells]
+
+    if cls.matrix.dtype == object:
+        return list(map(spelled, cls.matrix.tolist()))
+    distinct = np.unique(cls.matrix)
+    return np.fromiter(spelled(distinct.tolist()), object)[np.searchsorted(distinct, cls.matrix)].tolist()
 
 
 def _probability(cell: Any) -> float:

@@ -7,7 +7,7 @@ import io
 import os
 import re
 from collections.abc import Callable, Hashable, Iterable
-from typing import Any
+from functools import lru_cache
 
 import numpy as np
 
@@ -17,10 +17,11 @@ from ..errors import InputError
 from .edges import RELATION_HEADER
 from .formats import ending_of
 from .output import PathLike, replacing
-from .results import class_entry, dumps
+from .results import class_entry, dumps, spelled_cells
 from .spreadsheet import as_text
 from .text import quoted
 
+_LINE_BREAK = re.compile("[\0\r\n]")
 _NEEDS_QUOTES = re.compile(r'[",;|\t]|^(?:#|%|//|sep=)')
 
 
@@ -46,7 +47,7 @@ def save_class(path: PathLike, relation: Relation) -> None:
 
 def _plain(name: Hashable) -> str:
     text = str(name)
-    if not text or text != text.strip() or re.search("[\0\r\n]", text):
+    if not text or text != text.strip() or _LINE_BREAK.search(text):
         raise InputError(f"this format cannot hold {quoted(text)}, which is empty, padded or on several lines")
     return text
 
@@ -87,13 +88,9 @@ def _table(relation: Relation, separator: str) -> bytes:
     if _is_binary(relation):
         rows = _bit_rows(relation, b"01?", separator)
     else:
-        rows = ["".join(separator + _value(cell) for cell in row) for row in relation.matrix.tolist()]
+        rows = [separator + separator.join(row) for row in spelled_cells(relation, lru_cache(typed=True)(_cell), "?")]
     header = separator.join(["concept", *map(_cell, relation.points)])
     return _lines([header, *(_cell(name) + rows[row] for name, row in _every_name(relation))])
-
-
-def _value(cell: Any) -> str:
-    return "?" if cell is None or cell != cell else _cell(cell)
 
 
 def _pairs(relation: Relation) -> list[list[str]]:

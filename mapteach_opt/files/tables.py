@@ -10,8 +10,9 @@ from ..classes.concept_class import ConceptClass
 from ..classes.relation import counted
 from ..limits import check_class_size
 from .delimited import SAMPLE_ROWS, Sheet
-from .grid import EMPTY, Grid, grid_of_characters, read_grid
+from .grid import Grid, grid_of_characters, read_grid
 from .layout import are_names, header_and_names
+from .plain_lines import EMPTY
 from .reading import Reading, places
 from .spreadsheet import from_text
 from .values import Body, values_of
@@ -26,6 +27,8 @@ def table_cells(sheet: Sheet, reading: Reading) -> tuple[np.ndarray, list[str] |
     """The values, and the names of the rows and of the columns."""
     reading.notes.append(f"a table {sheet.layout}")
     grid = read_grid(sheet, reading)
+    if grid.last_rows.names and (grid.codes == EMPTY).all(axis=0).any():
+        grid = grid.whole()
     columns = _columns_in_use(grid)
     top = list(map(from_text, grid.texts(grid.codes[0])))
 
@@ -52,17 +55,26 @@ def table_cells(sheet: Sheet, reading: Reading) -> tuple[np.ndarray, list[str] |
     if gaps := columns[-1] - columns[0] + 1 - len(columns):
         reading.notes.append(f"{counted(gaps, 'empty column')} skipped")
 
-    rows, concepts = grid.codes[has_header:], None
+    concepts = None
+    grid = grid if has_names and kept[0] == 0 else grid.whole()
     if has_names:
-        concepts = [from_text(name) if "'" in name else name for name in grid.texts(rows[:, kept.pop(0)])]
-    adjacent = kept[-1] - kept[0] + 1 == len(kept)
-    cells = rows[:, kept[0] : kept[-1] + 1] if adjacent else rows.take(kept, axis=1)
+        concepts = grid.texts(grid.codes[has_header:, kept.pop(0)]) + grid.last_rows.names
+        concepts = list(map(from_text, concepts)) if "'" in sheet.text or sheet.separator is None else concepts
+    cells = _columns_of(grid.codes[has_header:], kept)
+    if grid.last_rows.names:
+        further = [_columns_of(bits, [column - 1 for column in kept]) for bits in grid.last_rows.bits]
+        cells = np.concatenate([cells.astype(np.min_scalar_type(cells.max())), *further])
     body = Body(replace(grid, codes=cells, lines=grid.lines[has_header:]), kept, headings, has_header, has_names)
     points = [top[column] for column in kept] if has_header else None
     if _holds_bit_strings(body, reading):
         body = _split_into_bits(body, reading)
         points = points[0].split() if points and len(points[0].split()) == len(body.columns) else None
     return values_of(body, reading), concepts, points
+
+
+def _columns_of(rows: np.ndarray, columns: list[int]) -> np.ndarray:
+    adjacent = columns[-1] - columns[0] + 1 == len(columns)
+    return rows[:, columns[0] : columns[-1] + 1] if adjacent else rows.take(columns, axis=1)
 
 
 def _columns_in_use(grid: Grid) -> list[int]:

@@ -2,29 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Sequence
+from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
 from ..classes.relation import Relation
-from ..classes.teacher import Teacher, padded
+from ..classes.teacher import Teacher, filled_rows, padded
 from ..errors import InputError
 from .json_fields import Contradiction, as_name
 from .text import quoted
 
 
-def teacher_from(relation: Relation, samples: Iterable[tuple[Hashable, Any]]) -> Teacher:
+def teacher_from(relation: Relation, samples: Collection[tuple[Hashable, Any]]) -> Teacher:
     """From (concept, sample) pairs. A sample lists observations, or points for the concept's own label at them."""
+    known = {observation: index for index, observation in enumerate(relation.observations)}
+    if relation.examples != "relation" and (teacher := _as_stored(relation, samples, known)) is not None:
+        return teacher
     rows: list[Sequence[int]] = [()] * len(relation)
     taught = np.zeros(len(relation), bool)
-    known = {observation: index for index, observation in enumerate(relation.observations)}
     for name, sample in samples:
         if isinstance(sample, dict):
             sample = list(sample.items())
         if not isinstance(sample, list | tuple | set | frozenset):
             raise InputError(f"the sample of concept {name!r} must be a list, not {quoted(sample)}")
-        items = _names(sample)
+        items = as_name(list(sample))
         try:
             concept = relation.concept_index[name]
             row = [known[item] if item in known else _observation(relation, concept, item) for item in items]
@@ -36,14 +40,20 @@ def teacher_from(relation: Relation, samples: Iterable[tuple[Hashable, Any]]) ->
     return Teacher(relation, padded(rows), taught)
 
 
-def _names(sample: Iterable[Any]) -> tuple[Hashable, ...]:
-    """Nearly every item is a flat pair, and a large teacher has millions."""
-    flat = tuple([tuple(item) if isinstance(item, list) else item for item in sample])
+def _as_stored(
+    relation: Relation, samples: Collection[tuple[Hashable, Any]], known: dict[Hashable, int]
+) -> Teacher | None:
+    """All at once, where every concept comes in order with a list of [point, label]. A large teacher has millions."""
+    rows = list(map(itemgetter(1), samples))
+    if list(map(itemgetter(0), samples)) != list(map(str, relation.concepts)) or set(map(type, rows)) != {list}:
+        return None
+    if set(map(type, chain.from_iterable(rows))) != {list}:
+        return None
     try:
-        hash(flat)
-    except TypeError:
-        return as_name(flat)
-    return flat
+        observations = np.fromiter(map(known.__getitem__, map(tuple, chain.from_iterable(rows))), np.int32)
+    except (KeyError, TypeError):
+        return None
+    return Teacher(relation, filled_rows(np.fromiter(map(len, rows), np.int64), observations))
 
 
 def _observation(relation: Relation, concept: int, item: Any) -> int:

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from .grid import EMPTY, Grid
+from .grid import Grid
+from .plain_lines import EMPTY
 from .reading import Reading, column_called
 from .spreadsheet import from_text
 from .text import quoted

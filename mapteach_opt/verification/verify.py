@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import math
 import os
 from collections.abc import Callable, Mapping
@@ -14,6 +13,7 @@ from ..classes.relation import Relation
 from ..clock import Clock, seconds_in
 from ..errors import InputError
 from ..files import results as writer
+from ..files.json_classes import parse_json
 from ..files.json_fields import Contradiction, field
 from ..files.stored import check_instance, located, read_document, relation_from, result_from
 from ..files.teachers import teacher_from
@@ -71,7 +71,7 @@ def _as_stored(source: Any) -> Any:
         source = writer.document(base, results)
     if not isinstance(source, dict):
         raise InputError("verify takes a stored result, one or more results, or a class with a teacher")
-    return json.loads(writer.dumps(source))
+    return parse_json("the result", writer.dumps(source))
 
 
 def _check_written(source: Any, teacher: Any, quantity: str | None, mode: str, clock: Clock) -> Finding:
