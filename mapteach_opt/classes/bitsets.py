@@ -9,6 +9,7 @@ from ..limits import MAX_CELLS
 
 # Rows at a time, so that temporaries stay in the processor's cache.
 _BLOCK = 1 << 14
+_FEW_ROWS = 16
 
 
 def words_for(width: int) -> int:
@@ -80,6 +81,8 @@ def first_equal_rows(matrix: np.ndarray) -> np.ndarray | None:
     matrix = np.ascontiguousarray(matrix)
     if matrix.shape[1] == 0:
         return np.zeros(len(matrix), np.int64) if len(matrix) > 1 else None
+    if len(matrix) <= _FEW_ROWS and len(set(map(np.ndarray.tobytes, matrix))) == len(matrix):
+        return None
     # Sorting one word for each row is far faster than sorting rows, and distinct digests settle it.
     multipliers = np.cumprod(np.full(matrix.shape[1], 0x2545F4914F6CDD1D, np.int64))
     digests = np.empty(len(matrix), np.int64)

@@ -7,10 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from ..classes.modes import SET
+from ..classes.relation import Relation
 from ..classes.teacher import Teacher, padded_rows
 from ..clock import Clock
 from ..errors import Unsupported
 from ..run import Run
+from .clash_backtracking import FEW_CONCEPTS, teacher_by_backtracking
 from .clash_bounds import density_bound, distinct_sets_bound, nesting_bound, twin_bound
 from .clash_search import ClashSearch
 from .counting import SampleSpace
@@ -29,7 +31,8 @@ def solve(run: Run) -> None:
         raise Unsupported("the combinatorial method takes no constraints, costs or objective for nctd")
     search = NoClashSearch(run)
     search.open()
-    steps = min(len(search.relation), 500) * len(search.relation) * _STEPS_FOR_EACH_PAIR
+    count = len(run.problem.relation)
+    steps = min(count, 500) * count * _STEPS_FOR_EACH_PAIR
     while not run.closed and search.offer(search.improve(steps, run.clock)):
         pass
 
@@ -37,10 +40,13 @@ def solve(run: Run) -> None:
 class NoClashSearch:
     def __init__(self, run: Run) -> None:
         self.run = run
-        self.relation = distinguishing(run.problem.relation)
         self._searches: dict[int, ClashSearch] = {}
         self._bounded = False
         self.beyond_lp: set[int] = set()
+
+    @cached_property
+    def relation(self) -> Relation:
+        return distinguishing(self.run.problem.relation)
 
     def at(self, order: int) -> ClashSearch:
         if order not in self._searches:
@@ -64,6 +70,8 @@ class NoClashSearch:
     def open(self) -> None:
         """The cheap bounds, and a teacher of the first order at which a short search succeeds."""
         run = self.run
+        if len(run.problem.relation) <= FEW_CONCEPTS and self._backtrack():
+            return
         twin_bound(run)
         distinct_sets_bound(run, self.relation)
         sure_order = int(self.relation.degrees.max())
@@ -78,6 +86,14 @@ class NoClashSearch:
                 self.offer(self._sure_teacher())
         if not run.closed:
             self._bound()
+
+    def _backtrack(self) -> bool:
+        """Try the order that counting gives. With no more concepts than observations, that is at most 1."""
+        run, relation = self.run, self.run.problem.relation
+        run.prove(int(len(relation) > 1), "count", {"kind": "count"})
+        if len(relation) > len(relation.observations):
+            distinct_sets_bound(run, relation)
+        return not run.closed and self.offer(teacher_by_backtracking(relation, int(run.lower)))
 
     def _climb(self, order: int, sure_order: int) -> None:
         run = self.run
