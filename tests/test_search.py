@@ -78,7 +78,13 @@ def test_clauses_added_only_on_demand_give_the_same_answers(monkeypatch):
     check_sample(4, 15, seed=2)
 
 
+def test_breaking_symmetry_from_the_start_gives_the_same_answers(monkeypatch):
+    monkeypatch.setattr(search_turns, "_OPENING_CONFLICTS", 0)
+    check_sample(4, 15, seed=4)
+
+
 def test_a_narrower_space_never_proves_none(monkeypatch):
+    monkeypatch.setattr(search_turns, "_OPENING_CONFLICTS", 0)
     monkeypatch.setattr(search_turns, "_FIRST_CONFLICTS", 1)
     monkeypatch.setattr(search_turns, "_GREEDY_SHARE", 0)
     check_sample(4, 15, seed=3)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ..errors import TooLarge
@@ -10,6 +12,8 @@ from ..limits import MAX_CELLS
 # Rows at a time, so that temporaries stay in the processor's cache.
 _BLOCK = 1 << 14
 _FEW_ROWS = 16
+# Cells for each member, up to which a table of bytes is the quicker way to bitsets.
+_DENSE = 16
 
 
 def words_for(width: int) -> int:
@@ -35,6 +39,10 @@ def from_pairs(rows: np.ndarray, members: np.ndarray, height: int, width: int) -
     """The bitsets in which row `rows[i]` holds `members[i]`."""
     if height * width > 8 * MAX_CELLS:
         raise TooLarge(f"this needs a table of {height:,} by {width:,} bits; the limit is {8 * MAX_CELLS:,}")
+    if height * width <= _DENSE * len(rows):
+        table = np.zeros((height, width), bool)
+        table[rows, members] = True
+        return pack(table)
     words = np.zeros((height, words_for(width)), np.int64)
     members = members.astype(np.int64)
     np.bitwise_or.at(words, (rows, members >> 6), np.int64(1) << (members & 63))
@@ -61,6 +69,14 @@ def as_integers(words: np.ndarray) -> list[int]:
 
 def as_integer(flags: np.ndarray) -> int:
     return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
+
+
+def members_of(integer: int) -> Iterator[int]:
+    """Highest first."""
+    while integer:
+        member = integer.bit_length() - 1
+        yield member
+        integer ^= 1 << member
 
 
 def offsets_of(lengths: np.ndarray) -> np.ndarray:

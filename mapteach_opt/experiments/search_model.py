@@ -63,8 +63,7 @@ def _group_size(variables: int) -> int:
 class ClassModel:
     """After `attempt` or `count` returns True, `candidate` is a class that meets the goal.
 
-    A model that `only_finds` is never asked for a proof. It keeps its symmetric solutions, which makes one
-    easier to hit, and has no `count`.
+    A model that `only_finds` is never asked for a proof, and has no `count`.
     """
 
     def __init__(self, goal: Goal, space: Space, clock: Clock, backend: Backend, only_finds: bool = False) -> None:
@@ -87,8 +86,6 @@ class ClassModel:
             core = cores.get(goal.least_nctd, self._holds)
             self._refiners.append(NoTeacher(self._formula, space, core, goal.least_nctd - 1, clock, backend))
         self.require_size(goal.least_size)
-        if not only_finds:
-            self._break_symmetry()
 
     def _some_class(self) -> np.ndarray:
         orbits = self._formula.new_variables(len(self.space.leaders))
@@ -145,10 +142,11 @@ class ClassModel:
             for held in group:
                 formula.add([-other if other == held else other for other in group] + outside)
 
-    def _break_symmetry(self) -> None:
+    def break_symmetry(self) -> None:
         """Of all its images, keep the class that comes last when read as a word of x's.
 
-        No other part of the model prefers one image to another, so that class is still a solution.
+        No other part of the model prefers one image to another, so that class is still a solution. This shortens
+        a proof that there is none, but makes one harder to hit.
         """
         formula = self._formula
         for image in self.space.symmetries():

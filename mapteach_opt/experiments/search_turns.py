@@ -13,6 +13,7 @@ from .search_goal import Goal
 from .search_model import ClassModel
 from .search_space import Candidate, Space
 
+_OPENING_CONFLICTS = 1000
 _FIRST_CONFLICTS = 10_000
 _MOST_CONFLICTS = 1_000_000
 _GREEDY_CONFLICTS = 200
@@ -44,6 +45,10 @@ class Turns:
     def run(self) -> None:
         self._clock.announce("building the model")
         whole = self._models[self._space] = self._model(self._space)
+        if not self._goal.largest:
+            self._attempt(self._space, _OPENING_CONFLICTS)
+        if not self._finished:
+            whole.break_symmetry()
         if self._goal.largest:
             self._grow(whole)
         narrower, conflicts = None, _FIRST_CONFLICTS

@@ -14,7 +14,6 @@ from ..clock import Clock
 from ..errors import CheckFailed
 from .claims import Claim
 from .counts import Samples
-from .integer_sets import marked, members
 
 Support = tuple[int, ...]
 
@@ -56,7 +55,9 @@ def _supports(part: Relation, size: int, full_only: bool, clock: Clock) -> Itera
         support, holders, later, start = waiting.pop()
         # In a sparse relation, reading the holders' rows beats trying every later observation.
         if support and holders.bit_count() * widest < len(later) - start:
-            options = sorted({z for holder in members(holders) for z in part.row(holder).tolist() if z > support[-1]})
+            options = sorted(
+                {z for holder in bitsets.members_of(holders) for z in part.row(holder).tolist() if z > support[-1]}
+            )
         else:
             options = later[start:]
         kept: list[int] = []
@@ -77,7 +78,7 @@ def _usable_at_cap(claim: Claim, concepts: np.ndarray) -> Callable[[Support, int
         return None
     is_tight = relation.degrees == cap
     if claim.mode.ordered or claim.quantity == "map-td":
-        loose = marked(~is_tight[concepts])
+        loose = bitsets.as_integer(~is_tight[concepts])
         useless = cap - 1 if claim.mode.ordered else 0
         return lambda support, holders: len(support) != useless or bool(holders & loose)
     owners = Counter(tuple(relation.row(tight).tolist()) for tight in np.flatnonzero(is_tight).tolist())

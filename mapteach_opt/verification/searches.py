@@ -5,13 +5,14 @@ from __future__ import annotations
 import bisect
 import math
 from collections.abc import Iterable
+from functools import reduce
+from operator import and_
 
 import numpy as np
 
 from ..classes import bitsets
 from ..classes.relation import Relation
 from ..clock import Clock
-from .integer_sets import marked, members
 
 
 class TeachingSets:
@@ -23,6 +24,7 @@ class TeachingSets:
         self._holders = bitsets.as_integers(relation.column_bits)
         self._prices = [1] * len(self._holders) if prices is None else prices.tolist()
         self._cheapest = min(self._prices, default=1)
+        self._everyone = (1 << len(relation)) - 1
 
     def first_teachable(self, concepts: Iterable[int], budget: float) -> int | None:
         return next((concept for concept in concepts if self.has_one(concept, budget)), None)
@@ -38,30 +40,44 @@ class TeachingSets:
     def has_one(self, concept: int, budget: float) -> bool:
         """Whether the concept has a teaching set that costs no more than this."""
         self._clock.check()
-        bits = self._relation.row_bits
-        distances = bitsets.sizes(bits[concept] & ~bits)
-        distances[concept] = -1
-        if budget < 0 or (distances == 0).any():
-            return False
         if budget == math.inf:
-            return True
-        # Near rivals leave the fewest choices, so they go first.
-        tiers = [marked(distances == distance) for distance in np.flatnonzero(np.bincount(distances + 1))[1:] - 1]
+            return (
+                reduce(and_, map(self._holders.__getitem__, bitsets.members_of(self._rows[concept])), self._everyone)
+                == 1 << concept
+            )
+        if budget < 0:
+            return False
+        # Sorting the rivals would take longer than a search for one or two observations.
+        tiers = self._by_distance(concept) if budget >= 3 * self._cheapest else [self._everyone ^ 1 << concept]
         waiting = [(sum(tiers), self._rows[concept], int(budget))]
         while waiting:
             self._clock.check()
             rivals, allowed, left = waiting.pop()
             if not rivals:
                 return True
-            if left >= 2 * self._cheapest and self._needs_more(tiers, rivals, allowed, left):
+            if left < 2 * self._cheapest:
+                # One observation is left, and it must rule out every rival.
+                for rival in bitsets.members_of(rivals):
+                    if not (allowed := allowed & ~self._rows[rival]):
+                        break
+            if not allowed or (left >= 3 * self._cheapest and self._needs_more(tiers, rivals, allowed, left)):
                 continue
-            for observation in members(self._against_nearest(tiers, rivals, allowed)):
+            for observation in bitsets.members_of(self._against_nearest(tiers, rivals, allowed)):
                 # Later branches do without this observation, as this one covers every set that has it.
                 allowed ^= 1 << observation
                 remaining, over = rivals & self._holders[observation], left - self._prices[observation]
                 if over >= (self._cheapest if remaining else 0):
                     waiting.append((remaining, allowed, over))
         return False
+
+    def _by_distance(self, concept: int) -> list[int]:
+        """The rivals, in tiers. Near ones leave the fewest choices, so they go first."""
+        bits = self._relation.row_bits
+        distances = bitsets.sizes(bits[concept] & ~bits)
+        distances[concept] = -1
+        return [
+            bitsets.as_integer(distances == distance) for distance in np.flatnonzero(np.bincount(distances + 1))[1:] - 1
+        ]
 
     def _against_nearest(self, tiers: list[int], rivals: int, allowed: int) -> int:
         nearest = next(found for tier in tiers if (found := tier & rivals))
@@ -71,7 +87,7 @@ class TeachingSets:
         """Whether some rivals, no two of which one observation rules out, cost more than is left."""
         while rivals and left >= 0:
             cheapest = math.inf
-            for observation in members(self._against_nearest(tiers, rivals, allowed)):
+            for observation in bitsets.members_of(self._against_nearest(tiers, rivals, allowed)):
                 rivals &= self._holders[observation]
                 cheapest = min(cheapest, self._prices[observation])
             left -= cheapest
@@ -80,7 +96,7 @@ class TeachingSets:
 
 def shattered_set(matrix: np.ndarray, size: int, clock: Clock) -> tuple[int, ...] | None:
     """Some `size` columns of a 0/1 matrix on which its rows take every pattern."""
-    distinct = {marked(column != column[0]): point for point, column in enumerate(matrix.T)}
+    distinct = {bitsets.as_integer(column != column[0]): point for point, column in enumerate(matrix.T)}
 
     def grow(chosen: tuple[int, ...], cells: list[int], candidates: list[int]) -> tuple[int, ...] | None:
         missing = size - len(chosen)
