@@ -7,12 +7,13 @@ import pkgutil
 import statistics
 import sys
 
-from . import suites
+from . import corners, suites
 from .cases import Answer, Case
 from .measure import PRODUCT, Measurement, measure, suite_named
 
 # Time for a baseline's imports, when it only has to beat another baseline.
 _IMPORT_SECONDS = 1.0
+_SEED = 2027
 
 
 def _bounds(answer: Answer | None) -> str:
@@ -63,14 +64,19 @@ def _run_suite(name: str, only: str) -> bool:
 
 
 def main() -> int:
-    known = [module.name for module in pkgutil.iter_modules(suites.__path__)]
+    known = [module.name for module in pkgutil.iter_modules(suites.__path__)] + list(corners.REPORTS)
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"default: all of {', '.join(known)}")
     parser.add_argument("--only", default="", metavar="TEXT", help="only the cases whose name holds this")
+    parser.add_argument("--seed", type=int, default=_SEED, help=f"for the classes of {', '.join(corners.REPORTS)}")
     arguments = parser.parse_args()
     for name in set(arguments.suites).difference(known):
         parser.error(f"unknown suite {name!r}")
-    agreed = [_run_suite(name, arguments.only) for name in arguments.suites or known]
+    chosen = arguments.suites or known
+    agreed = [_run_suite(name, arguments.only) for name in chosen if name not in corners.REPORTS]
+    for name in filter(corners.REPORTS.__contains__, chosen):
+        corners.warm_up()
+        corners.REPORTS[name](arguments.seed, lambda cell: arguments.only in cell)
     return 0 if all(agreed) else 1
 
 

@@ -75,7 +75,9 @@ def pose(relation: Relation, name: str, settings: Settings, clock: Clock) -> Pro
     prices = None if settings.costs is None else prices_of(relation, settings.costs)
     problem = Problem(relation, quantity.name, mode, settings.objective, prices)
     if settings.constraints:
-        problem = function_at("modelling.model:constrained")(problem, settings.constraints, clock)
+        from .modelling.model import constrained
+
+        problem = constrained(problem, settings.constraints, clock)
     return problem
 
 
@@ -103,7 +105,9 @@ class Job:
 
     def _least_value(self) -> int:
         if self.problem.goal is not None:
-            return function_at("modelling.model:least_goal")(self.problem)
+            from .modelling.model import least_goal
+
+            return least_goal(self.problem)
         if self.quantity.is_maximum:
             return -len(self.problem.relation.points)
         return -len(self.problem.relation) if self._is_maximum else 0
@@ -132,7 +136,9 @@ class Job:
         if not run.closed and run.problem.objective != "order-then-total":
             method(run)
         if run.lower == math.inf:
-            function_at("routes.infeasibility:explain")(run, method, time.monotonic() - self._started)
+            from .routes.infeasibility import explain
+
+            explain(run, method, time.monotonic() - self._started)
 
     @staticmethod
     def _settle_order(run: Run, method: Callable[[Run], None]) -> None:

@@ -30,7 +30,7 @@ def _samples(row: np.ndarray, sizes: range, mode: str = "set") -> Iterator[tuple
 def _one_each(offers: list[list[tuple]], solver: Solver, deadline: float, spare: bool) -> tuple[CpSat | Highs, dict]:
     """A variable for each concept and sample, and with `spare` one more for each sample, which says it is unused."""
     pairs, takers = sum(map(len, offers)), defaultdict(list)
-    model, numbers = solver(pairs + spare * len(set().union(*offers)), pairs < _SMALL), itertools.count()
+    model, numbers = solver(pairs + spare * len(set().union(*offers)), pairs < _SMALL, deadline), itertools.count()
     for samples in offers:
         seconds_until(deadline)
         for sample in samples:
@@ -44,7 +44,8 @@ def _one_each(offers: list[list[tuple]], solver: Solver, deadline: float, spare:
 def matching(held: np.ndarray, mode: str, least_size: int, solver: Solver, deadline: float) -> float:
     """One model for each order. A concept needs no more samples than there are concepts."""
     for order in range(least_size, len(held) + 1):
-        offers = [list(itertools.islice(_samples(row, range(least_size, order + 1), mode), len(held))) for row in held]
+        listed = (_samples(row, range(least_size, order + 1), mode) for row in held if seconds_until(deadline))
+        offers = [list(itertools.islice(samples, len(held))) for samples in listed]
         if optimum(_one_each(offers, solver, deadline, False)[0], deadline) == 0:
             return order
     return math.inf
@@ -73,7 +74,7 @@ def no_clash_clauses(held: np.ndarray) -> Iterator[list[int]]:
 
 def no_clash(held: np.ndarray, solver: Solver, deadline: float) -> tuple[float, float]:
     ends = np.cumsum(held.sum(axis=1)).tolist()
-    model = solver(ends[-1], ends[-1] < _SMALL)
+    model = solver(ends[-1], ends[-1] < _SMALL, deadline)
     model.minimise_largest([range(start, end) for start, end in itertools.pairwise([0, *ends])])
     for clause in no_clash_clauses(held):
         seconds_until(deadline)
@@ -112,7 +113,7 @@ def shattering(rows: np.ndarray, solver: Solver, deadline: float) -> int:
     """k points are shattered when 2^k concepts all differ on them."""
     count, width = rows.shape
     for size in range(1, count.bit_length()):
-        model = solver(width + count, rows.size < _SMALL)
+        model = solver(width + count, rows.size < _SMALL, deadline)
         model.exactly(size, range(width))
         model.exactly(2**size, range(width, width + count))
         for first, second in itertools.combinations(range(count), 2):

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
 
 def seconds_until(deadline: float) -> float:
@@ -13,15 +14,21 @@ def seconds_until(deadline: float) -> float:
     return min(left, 1e6)
 
 
+def _in_time(count: int, deadline: float) -> Iterator[int]:
+    return chain.from_iterable(
+        range(start, min(count, start + 4096)) for start in range(0, count, 4096) if seconds_until(deadline)
+    )
+
+
 class CpSat:
     """`is_small` asks for one thread, as more only cost their start-up there."""
 
-    def __init__(self, variables: int, is_small: bool = False) -> None:
+    def __init__(self, variables: int, is_small: bool = False, deadline: float = math.inf) -> None:
         from ortools.sat.python import cp_model
 
         self._model, self._solver = cp_model.CpModel(), cp_model.CpSolver()
         self._solver.parameters.num_workers = 1 if is_small else 8
-        self._variables = [self._model.new_bool_var("") for _ in range(variables)]
+        self._variables = [self._model.new_bool_var("") for _ in _in_time(variables, deadline)]
 
     def clause(self, true: list[int], false: Sequence[int] = ()) -> None:
         self._model.proto.constraints.add().bool_or.literals.extend(true + [~variable for variable in false])
@@ -51,11 +58,13 @@ class CpSat:
 
 
 class Highs:
-    def __init__(self, variables: int, is_small: bool = False) -> None:
+    def __init__(self, variables: int, is_small: bool = False, deadline: float = math.inf) -> None:
         import pulp
 
         self._pulp, self._problem = pulp, pulp.LpProblem()
-        self._variables = [self._problem.add_variable(f"x{number}", cat="Binary") for number in range(variables)]
+        self._variables = [
+            self._problem.add_variable(f"x{number}", cat="Binary") for number in _in_time(variables, deadline)
+        ]
         self._is_infeasible = False
 
     def _sum(self, plus: Sequence[int], minus: Sequence[int] = ()):

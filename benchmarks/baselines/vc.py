@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
+from .solvers import seconds_until
 
-def level_by_level(rows: np.ndarray) -> int:
+
+def level_by_level(rows: np.ndarray, deadline: float = math.inf) -> int:
     level, size = [((), np.arange(rows.shape[1]))], 0
     while 2 ** (size + 1) <= len(rows):
         larger = []
         for points, candidates in level:
+            seconds_until(deadline)
             if not len(candidates):
                 continue
             patterns = rows[:, points] @ (1 << np.arange(size))

@@ -1,10 +1,10 @@
-"""Random classes of five shapes, in three sizes and with each kind of examples."""
+"""Random classes of five shapes, in three sizes and with each kind of examples, and what can be asked of them."""
 
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,6 +20,15 @@ SHAPES = {
 }
 SIZES = ("tiny", "medium", "large")
 EXAMPLES = ("labelled", "positive", "probabilistic", "categorical")
+MATCHINGS = ("smn", "smn-nonempty", "map-td", "mle-td")
+QUESTIONS = [
+    *itertools.product(MATCHINGS, ("set", "multiset", "ordered-set", "sequence")),
+    *((quantity, "set") for quantity in ("an", "nctd", "td", "td-min", "rtd", "vc", "greedy")),
+]
+
+
+def group_of(quantity: str) -> str:
+    return "matchings" if quantity in MATCHINGS else quantity
 
 
 @dataclass(frozen=True)
@@ -30,6 +39,13 @@ class Table:
 
     def __str__(self) -> str:
         return f"{self.shape} {len(self.cells):,} × {self.cells.shape[1]:,}, {self.examples}"
+
+    @property
+    def name(self) -> str:
+        return f"{self.shape}, {self.examples}"
+
+    def quarter(self) -> Table:
+        return replace(self, cells=self.cells[: len(self.cells) // 4])
 
     def build(self) -> mt.ConceptClass:
         return mt.ConceptClass(self.cells, examples=self.examples)
@@ -65,6 +81,6 @@ def table(shape: str, examples: str, concepts: int, points: int, seed: int) -> T
     return Table(shape, examples, cells)
 
 
-def tables(size: str, seed: int) -> Iterator[Table]:
-    for (shape, sizes), examples in itertools.product(SHAPES.items(), EXAMPLES):
+def tables(size: str, seed: int, kinds: Iterable[str] = EXAMPLES) -> Iterator[Table]:
+    for (shape, sizes), examples in itertools.product(SHAPES.items(), kinds):
         yield table(shape, examples, *sizes[SIZES.index(size)], seed)
