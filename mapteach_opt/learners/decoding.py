@@ -124,7 +124,7 @@ def decode_all(table: Table, samples: np.ndarray, sizes: np.ndarray, mode: Mode,
     floats, draw = floats_of(table), drawing(mode)
     cost = len(table) * score_cost(samples.shape[1], draw)
     batch, start, paid_until = max(1, _STEPS_PER_SLICE // cost), 0, 0
-    answers = np.empty(batch if batch < len(samples) else len(samples), np.int64)
+    answers = np.empty(min(batch, len(samples)), np.int64)
     while start < len(samples):
         end = min(start + batch, len(samples))
         steps, paid_until = int((end - paid_until) * cost * table.density), end

@@ -11,6 +11,7 @@ from fractions import Fraction
 import numpy as np
 
 from ..classes.modes import SEQUENCE, Mode, mode_named
+from ..classes.selections import Sample, primitive
 from ..classes.teacher import Teacher
 from ..clock import Clock
 from ..errors import CheckFailed
@@ -24,7 +25,7 @@ _ONE = Fraction(1)
 _MOST_HALVINGS = 128
 
 # A sample's observations with their counts, divided by the counts' greatest common divisor.
-Primitive = tuple[tuple[int, int], ...]
+Proportions = tuple[tuple[int, int], ...]
 # The rows, and the priors as weights.
 Attempt = tuple[Palette, np.ndarray, list[Fraction]]
 
@@ -114,15 +115,15 @@ def _with_replacement(teacher: Teacher, mode: Mode, is_map: bool) -> Iterator[At
     for halvings in range(1, _MOST_HALVINGS):
         epsilon = Fraction(1, order << halvings)
         weights: dict[int, Fraction] = {}
-        for primitive, group in proportional.items():
-            for concept, row, weight in _graded(teacher, primitive, group, epsilon):
+        for proportions, group in proportional.items():
+            for concept, row, weight in _graded(teacher, proportions, group, epsilon):
                 codes[concept, list(row)], weights[concept] = list(map(palette.code, row.values())), weight
         largest = max([_ONE, *weights.values()])
         weights |= dict.fromkeys(np.flatnonzero(teacher.sizes == 0).tolist(), (1 + epsilon) * largest)
         yield palette, codes, [weights.get(concept, _ONE) for concept in range(len(relation))]
 
 
-def _fill_frequencies(teacher: Teacher, palette: Palette, codes: np.ndarray) -> dict[Primitive, list[int]]:
+def _fill_frequencies(teacher: Teacher, palette: Palette, codes: np.ndarray) -> dict[Proportions, list[int]]:
     """Also returns the groups of two or more concepts whose samples are proportional, longest sample first."""
     width, base = codes.shape[1], teacher.order + 1
     owners, shown = teacher.shown()
@@ -130,35 +131,34 @@ def _fill_frequencies(teacher: Teacher, palette: Palette, codes: np.ndarray) -> 
     ratios, kinds = np.unique(counts * base + teacher.sizes[cells // width], return_inverse=True)
     shares = np.array([palette.code(Fraction(*divmod(ratio, base))) for ratio in ratios.tolist()], np.int32)
     codes.flat[cells] = shares[kinds]
-    groups: dict[tuple[int, ...], list[int]] = {}
+    groups: dict[Sample, list[int]] = {}
     for concept, sample in enumerate(np.sort(teacher.samples, axis=1).tolist()):
         if sample := [observation for observation in sample if observation >= 0]:
-            step = math.gcd(*Counter(sample).values()) if sample[1:2] == sample[:1] else 1
-            groups.setdefault(tuple(sample[::step]), []).append(concept)
+            groups.setdefault(primitive(tuple(sample)), []).append(concept)
     return {
-        tuple(Counter(primitive).items()): sorted(group, key=lambda concept: -teacher.sizes[concept])
-        for primitive, group in groups.items()
+        tuple(Counter(reduced).items()): sorted(group, key=lambda concept: -teacher.sizes[concept])
+        for reduced, group in groups.items()
         if len(group) > 1
     }
 
 
 def _graded(
-    teacher: Teacher, primitive: Primitive, group: list[int], epsilon: Fraction
+    teacher: Teacher, proportions: Proportions, group: list[int], epsilon: Fraction
 ) -> Iterator[tuple[int, dict[int, Fraction], Fraction]]:
     """The shorter a sample, the further its row leans away from the frequencies, and the greater its weight.
 
     Each weight lies between the likelihood ratios on the concept's own sample and on the next longer one.
     """
-    length = sum(count for _, count in primitive)
-    frequencies = {observation: Fraction(count, length) for observation, count in primitive}
+    length = sum(count for _, count in proportions)
+    frequencies = {observation: Fraction(count, length) for observation, count in proportions}
     previous, weight = frequencies, _ONE
     for rank, (longer, concept) in enumerate(itertools.pairwise(group), 1):
-        leaning = primitive[0][0]
-        if len(primitive) == 1:
+        leaning = proportions[0][0]
+        if len(proportions) == 1:
             leaning = next((z for z in teacher.relation.row(concept).tolist() if z != leaning), leaning)
         row = {observation: (1 - rank * epsilon) * share for observation, share in frequencies.items()}
         row[leaning] = row.get(leaning, 0) + rank * epsilon
-        ratio = math.prod((previous[observation] / row[observation]) ** count for observation, count in primitive)
+        ratio = math.prod((previous[observation] / row[observation]) ** count for observation, count in proportions)
         weight *= Fraction(sum(ratio ** (int(teacher.sizes[either]) // length) for either in (longer, concept)), 2)
         previous = row
         yield concept, row, weight
