@@ -9,9 +9,7 @@ from typing import Any
 from ..classes.relation import Relation
 from ..files.results import document, dumps, save
 from ..result import Result
-from ..wording import duration, printable, remarks, result_rows, sample_in_words
-
-__all__ = ["duration", "printable", "show", "table"]
+from ..wording import printable, remarks, result_rows, sample_in_words
 
 
 def table(rows: Sequence[Sequence[object]]) -> str:

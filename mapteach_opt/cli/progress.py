@@ -18,13 +18,16 @@ class LiveLine:
     """A context manager, and a `progress` callback. Shows nothing unless standard error is a terminal."""
 
     def __init__(self, text: str = "") -> None:
-        self.text = text
+        self._text = text
         self._done = threading.Event()
         self._painter = threading.Thread(target=self._paint, daemon=True) if sys.stderr.isatty() else None
 
     def __call__(self, progress: Progress) -> None:
         parts = f"{progress.quantity} by {progress.method}", bounds_in_words(progress.lower, progress.upper)
-        self.text = ": ".join(parts) + (f", {progress.activity}" if progress.activity else "")
+        self._text = ": ".join(parts) + (f", {progress.activity}" if progress.activity else "")
+
+    def say(self, text: str) -> None:
+        self._text = text
 
     def __enter__(self) -> LiveLine:
         if self._painter:
@@ -40,7 +43,7 @@ class LiveLine:
         started, width = time.monotonic(), 0
         while not self._done.wait(_REFRESH_SECONDS if width else _QUIET_SECONDS):
             width = shutil.get_terminal_size().columns - 1
-            sys.stderr.write("\r" + f"{time.monotonic() - started:5.1f} s  {self.text}"[:width].ljust(width))
+            sys.stderr.write("\r" + f"{time.monotonic() - started:5.1f} s  {self._text}"[:width].ljust(width))
             sys.stderr.flush()
         if width:
             sys.stderr.write("\r" + " " * width + "\r")

@@ -7,7 +7,7 @@ import sys
 
 from ..pictures.plots import NEEDS_MATPLOTLIB, can_draw
 from ..pictures.report import report
-from .display import printable
+from ..wording import printable
 from .progress import LiveLine
 from .status import ANSWERED
 

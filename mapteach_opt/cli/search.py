@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import sys
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -66,7 +65,7 @@ def _search(arguments: argparse.Namespace) -> tuple[SearchResult, bool]:
     options = {name: getattr(arguments, name) for name in ("points", "where", "cyclic", "largest", "seed", "threads")}
     with LiveLine() as line:
         try:
-            return search(**options, time_limit=time_left(arguments), progress=partial(setattr, line, "text")), False
+            return search(**options, time_limit=time_left(arguments), progress=line.say), False
         except SearchStopped as stop:
             return stop.result, True
 

@@ -138,7 +138,7 @@ class _Bar:
             if not self._has_waited and not sys.stderr.isatty():
                 _note("the cluster has no workers; waiting for one to join")
             self._has_waited = True
-        self._line.text = ", ".join(parts)
+        self._line.say(", ".join(parts))
 
 
 def _note(text: str) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..errors import InputError
-from ..experiments.compare import Comparison, compare_teaching
+from ..experiments.compare import Comparison, compare
 from ..files.learners import learner_document, load_learner
 from ..files.load import load
 from ..files.output import check_writable
@@ -73,7 +73,7 @@ def answer(
         options |= effort(arguments) | {"mode": arguments.mode, "progress": line}
         try:
             if compared:
-                results = compare_teaching(learner, compared, **options).results
+                results = compare(learner, methods=compared, **options).results
             else:
                 results = [teach(learner, method=arguments.method, **options)]
         except Stopped as stop:

@@ -10,9 +10,8 @@ from ..errors import InputError
 from ..files.results import dumps
 from ..verification.findings import AVERAGE, CONFIRMED, REFUTED, UNCHECKED, VERIFIED, Finding, Verification
 from ..verification.verify import verify
-from ..vocabulary import DEFAULT_TIME_LIMIT
 from .display import table
-from .options import add_mode, seconds, time_left
+from .options import add_mode, add_time_limit, time_left
 from .progress import LiveLine
 from .source import add_reading_options, read_source
 from .status import ANSWERED, DISAGREEMENT, UNVERIFIED
@@ -29,13 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", metavar="RESULT.json|SOURCE", help="a stored result or, with a teacher, a class")
     parser.add_argument("teacher_file", nargs="?", metavar="TEACHER", help="the same as --teacher")
     parser.add_argument("--resolve", action="store_true", help="ask a second solver where there is no certificate")
-    parser.add_argument(
-        "--time-limit",
-        type=seconds,
-        default=DEFAULT_TIME_LIMIT,
-        metavar="SECONDS",
-        help=f"for the whole command (default: {DEFAULT_TIME_LIMIT:.0f})",
-    )
+    add_time_limit(parser)
     parser.add_argument("--json", action="store_true", help="print JSON in place of a table")
     parser.add_argument("--teacher", metavar="FILE", help="a teacher, as JSON or as lines like `owl: wings=1, fins`")
     parser.add_argument("-q", "--quantity", help="whose definition the teacher must meet")
@@ -57,7 +50,7 @@ def main(arguments: argparse.Namespace) -> int:
             arguments.mode,
             resolve=arguments.resolve,
             time_limit=time_left(arguments),
-            progress=lambda activity: setattr(line, "text", activity),
+            progress=line.say,
         )
     status, ending = _ENDINGS[verification.verdict]
     if arguments.json:

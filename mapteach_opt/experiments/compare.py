@@ -117,21 +117,12 @@ def compare(
         raise unknown("method", method, METHODS)
     if not isinstance(relation, Relation):
         from ..learners.learner import Learner
+        from ..learners.teaching import teach_by_each
 
         if isinstance(relation, Learner):
             for name in [quantities] if isinstance(quantities, str) else quantities or ():
                 if name != "dimension":
                     raise unknown("quantity of a learner", name, ["dimension"])
-            return compare_teaching(relation, chosen, time_limit, **options)
+            return Comparison(relation.relation, teach_by_each(relation, chosen, time_limit, **options))
     settings = Settings(**options)
     return Comparison(relation, run_jobs(relation, quantities, chosen, settings, time_limit, independent=True))
-
-
-def compare_teaching(
-    learner: Learner, methods: Iterable[str] = METHODS, time_limit: float | None = DEFAULT_TIME_LIMIT, **options: Any
-) -> Comparison:
-    """Teach a fixed learner by each method, within one time limit. Options are those of `teach`."""
-    from ..learners.teaching import teach_by_each
-
-    results = teach_by_each(learner, methods, time_limit, **options)
-    return Comparison(learner.relation, results)

@@ -108,7 +108,7 @@ def search(
     concepts. `progress` is told in words what is going on. docs/search.md has the details.
     """
     started = time.monotonic()
-    _check_arguments(points, time_limit)
+    _check_points(points)
     settings = Settings(seed=seed, threads=threads)
     backend = Backend(seed=int(settings.seed), thread_limit=settings.threads)
     listed = where if isinstance(where, Iterable) and not isinstance(where, str) else [where]
@@ -142,7 +142,7 @@ def search(
         raise SearchStopped(conclude(Clock(_RECHECK_SECONDS / 2))) from None
 
 
-def _check_arguments(points: int, time_limit: float | None) -> None:
+def _check_points(points: int) -> None:
     if not isinstance(points, Integral) or points < 1:
         raise InputError(f"the number of points is a whole number from 1 up, not {points!r}")
     if points > MAX_POINTS:
