@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import os
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
 from ..classes.relation import Relation
 from ..errors import InputError
-from ..files.formats import FORMATS, SYNONYMS, ending_of, format_of
+from ..files.formats import FORMATS, SYNONYMS, ending_of, format_named, format_of
 from ..files.graph_files import read_graph6
 from ..files.output import PathLike
 from ..files.reading import Reading
+from ..files.sweep_lines import RECORD_OPENING
 from ..files.text import MAX_LINE_BYTES, opened
 from .sweep_summary import CSV_OPENING
 
@@ -50,7 +52,7 @@ def _files_under(folder: str) -> Iterator[str]:
 
 
 def _is_sweep_output(path: str) -> bool:
-    openings = ",".join(CSV_OPENING).encode(), b'{"format": 1, "index": '
+    openings = ",".join(CSV_OPENING).encode(), RECORD_OPENING
     try:
         with open(path, "rb") as file:
             start = file.read(64)
@@ -63,8 +65,7 @@ def holds_graph6(path: str, reading: dict[str, Any]) -> bool:
     """Whether it is a file of graphs that can be split into lines here, and decoded by the workers."""
     if not reading.get("graph") or not os.path.isfile(path):
         return False
-    named = str(reading.get("format") or "").lower().lstrip(".")
-    asked = Reading(path, format=SYNONYMS.get(named, named) or None, graph=reading["graph"])
+    asked = Reading(path, format=format_named(reading.get("format") or "") or None, graph=reading["graph"])
     try:
         with opened(path) as stream:
             start = stream.readline(MAX_LINE_BYTES)
@@ -77,7 +78,7 @@ def graph_lines(path: str) -> Iterator[tuple[int, bytes]]:
     """Each graph's line with its number. Taking them apart lets a bad line spoil only its own class."""
     with opened(path) as stream:
         for number, line in enumerate(iter(partial(stream.readline, MAX_LINE_BYTES), b""), 1):
-            graph = line.removeprefix(b"\xef\xbb\xbf").strip().removeprefix(b">>graph6<<")
+            graph = line.removeprefix(BOM_UTF8).strip().removeprefix(b">>graph6<<")
             if graph and not graph.startswith(b"#"):
                 yield number, graph
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import BinaryIO
 
 from ..errors import InputError
-from ..files.output import PathLike, replacing
+from ..files.output import PathLike, replacing, writing
 from ..files.sweep_lines import Record, placed_records
 from .sweep_fingerprints import differing
 from .sweep_sources import Item
@@ -28,14 +28,14 @@ class Journal:
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
-        with self._writing(), self._file:
+        with writing(self._path), self._file:
             os.fsync(self._file.fileno())
             if failure and self._is_new and not os.path.getsize(self._path):
                 with contextlib.suppress(OSError):
                     os.unlink(self._path)
 
     def append(self, lines: list[bytes]) -> None:
-        with self._writing():
+        with writing(self._path):
             self._file.writelines(lines)
             self._file.flush()
 
@@ -89,7 +89,7 @@ class Journal:
 
     def _end_at(self, end: int) -> None:
         """Cut off a torn line, and finish one that lacks only its line break."""
-        with self._writing():
+        with writing(self._path):
             if os.path.getsize(self._path) > end:
                 self._file.truncate(end)
             self._file.seek(max(0, end - 1))
@@ -114,7 +114,7 @@ class Journal:
             raise self._busy()
 
     def _locked(self) -> BinaryIO:
-        with self._writing(), contextlib.ExitStack() as on_failure:
+        with writing(self._path), contextlib.ExitStack() as on_failure:
             file = on_failure.enter_context(open(self._path, "a+b"))
             if not _try_lock(file) or not os.path.samestat(os.fstat(file.fileno()), os.stat(self._path)):
                 raise self._busy()
@@ -123,13 +123,6 @@ class Journal:
 
     def _busy(self) -> InputError:
         return InputError(f"{self._path}: another sweep is writing this file")
-
-    @contextlib.contextmanager
-    def _writing(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise InputError(f"{self._path}: cannot be written ({error.strerror})") from None
 
 
 def _try_lock(file: BinaryIO) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from codecs import BOM_UTF8
 from pathlib import PurePath
 
 from .delimited import ZIP_MAGIC
@@ -37,17 +38,23 @@ def ending_of(path: str | os.PathLike[str]) -> str:
     return PurePath(os.fspath(path).lower().removesuffix(".gz")).suffix[1:]
 
 
+def format_named(name: str) -> str:
+    """The usual name of a format that was given as an option or an ending. An unknown name stays unknown."""
+    name = name.lower().lstrip(".")
+    return SYNONYMS.get(name, name)
+
+
 def format_of(start: bytes, reading: Reading) -> str:
     """`start` is the beginning of the unpacked file."""
     if reading.format is not None:
         return reading.format
     ending = ending_of(reading.path)
-    named = SYNONYMS.get(ending, ending)
+    named = format_named(ending)
     if start.startswith(b"\x93NUMPY"):
         return "npy"
     if start.startswith(b"\xd0\xcf\x11\xe0") or ending in ("ods", "npz", "zip"):
         raise reading.error("this kind of file is not read; save it as .csv, .xlsx or .npy")
-    start = b"" if start.startswith(ZIP_MAGIC) else start[:4096].removeprefix(b"\xef\xbb\xbf").lstrip()
+    start = b"" if start.startswith(ZIP_MAGIC) else start[:4096].removeprefix(BOM_UTF8).lstrip()
     start = start.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if ending == "dat" and _ONLY_BITS.fullmatch(start) and _REPEATED_BIT.search(start):
         return "table"

@@ -18,7 +18,7 @@ from .arrays import read_array
 from .cxt import read_cxt
 from .delimited import Sheet
 from .edges import read_relation
-from .formats import FORMATS, SYNONYMS, format_of
+from .formats import FORMATS, format_named, format_of
 from .graph_files import read_adjacency, read_edge_graph, read_gr, read_graph6
 from .json_classes import read_json
 from .output import PathLike
@@ -75,8 +75,7 @@ def _reading(source: PathLike, drop: Any = (), format: str | None = None, **opti
     if not isinstance(source, str | os.PathLike):
         raise InputError("load takes a path or a family's name; for rows, an array or a frame, use ConceptClass")
     if format is not None:
-        format = format.lower().lstrip(".")
-        format = SYNONYMS.get(format, format)
+        format = format_named(format)
     columns = [drop] if isinstance(drop, str | int) else [] if drop is None else list(drop)
     reading = Reading(source, format=format, drop=columns, **options)
     for kind, chosen, known in (
@@ -128,11 +127,11 @@ def _read(format: str, data: bytes, reading: Reading) -> Relation:
     if format == "gr":
         return read_gr(data, reading)
     if format == "edges":
-        return (read_edge_graph if reading.graph else read_relation)(
-            Sheet(reading.path, data, reading.encoding), reading
-        )
+        sheet = Sheet(reading.path, data, reading.encoding)
+        return read_edge_graph(sheet, reading) if reading.graph else read_relation(sheet, reading)
     if format == "table":
-        return (read_adjacency if reading.graph else read_table)(Sheet(reading.path, data, reading.encoding), reading)
+        sheet = Sheet(reading.path, data, reading.encoding)
+        return read_adjacency(sheet, reading) if reading.graph else read_table(sheet, reading)
     reading.refuse(f"the format {format}; give the graph as edges, gr, graph6 or table", "graph")
     return {"sets": read_sets, "cxt": read_cxt, "npy": read_array, "json": read_json}[format](data, reading)
 

@@ -47,14 +47,22 @@ def write_text(path: PathLike, text: str) -> None:
 
 
 @contextlib.contextmanager
+def writing(path: PathLike) -> Iterator[None]:
+    """Turns the system's refusal into a complaint that names the file."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({error.strerror})") from None
+
+
+@contextlib.contextmanager
 def _scratch_beside(path: PathLike) -> Iterator[Path]:
     target = Path(os.path.realpath(path))
     scratch = target.with_name(f".{secrets.token_hex(6)}{Path(path).suffix}")
     try:
-        scratch.touch(exist_ok=False)
-        yield scratch
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written ({error.strerror})") from None
+        with writing(path):
+            scratch.touch(exist_ok=False)
+            yield scratch
     finally:
         with contextlib.suppress(OSError):
             scratch.unlink()

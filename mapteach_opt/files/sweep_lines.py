@@ -16,6 +16,8 @@ from .results import FORMAT
 Record = dict[str, Any]
 
 _OPENING = b'{"format": '
+# Tells a sweep from a stored result, which has no index.
+RECORD_OPENING = _OPENING + b'%d, "index": ' % FORMAT
 
 
 def read_sweep(path: PathLike) -> Iterator[Record]:

@@ -22,15 +22,8 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
-BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, INK = PALETTE = (
-    "#0072b2",
-    "#e69f00",
-    "#009e73",
-    "#d55e00",
-    "#cc79a7",
-    "#56b4e9",
-    "#222222",
-)
+BLUE, ORANGE, VERMILION, INK = "#0072b2", "#e69f00", "#d55e00", "#222222"
+PALETTE = (BLUE, ORANGE, "#009e73", VERMILION, "#cc79a7", "#56b4e9", INK)
 GREY, FAINT = "#6b6b6b", "#e4e4e4"
 TEXT_SIZE = 9
 

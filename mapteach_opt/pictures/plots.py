@@ -11,6 +11,7 @@ from ..errors import InputError
 from ..files.output import PathLike
 from ..files.sweep_lines import Record
 from ..result import Result
+from .markup import Html, image
 from .tally import tally_of
 
 if TYPE_CHECKING:
@@ -55,6 +56,15 @@ def draw(picture: str, *arguments: Any) -> Figure:
     """The modules that draw import matplotlib, and so are loaded only here."""
     _require_matplotlib()
     return import_module(f".{picture}", __package__).draw(*arguments).figure.figure
+
+
+def embedded(description: str, picture: str, *arguments: Any) -> Html:
+    """A picture for a page. Without matplotlib it is empty."""
+    if not can_draw():
+        return Html()
+    from .canvas import as_svg
+
+    return image(as_svg(draw(picture, *arguments)), description)
 
 
 def can_draw() -> bool:

@@ -18,19 +18,18 @@ from ..experiments.compare import Comparison
 from ..files.json_fields import field
 from ..files.output import PathLike, check_writable, write_text
 from ..files.stored import located, read_document, results_from
-from ..files.sweep_lines import Record
+from ..files.sweep_lines import RECORD_OPENING, Record
 from ..files.text import opened, shown
 from ..result import Result
 from ..wording import remarks
-from .markup import Html, aside, image, page, tag
-from .plots import NEEDS_MATPLOTLIB, can_draw, draw
+from .markup import Html, aside, page, tag
+from .plots import NEEDS_MATPLOTLIB, can_draw
 from .results_page import Findings, result_sections
 from .sweep_page import sweep_sections
 from .tables import witness_facts
 from .tally import tally_of
 
 _PEEK_BYTES = 2**20
-_SWEEP_OPENING = b'{"format": 1, "index": '
 
 
 def report(source: Any, output: PathLike, *, title: str | None = None) -> None:
@@ -55,23 +54,15 @@ def report(source: Any, output: PathLike, *, title: str | None = None) -> None:
 def _sections(source: Any) -> Iterable[Html]:
     if isinstance(source, str | os.PathLike):
         if _holds_sweep(source):
-            return sweep_sections(tally_of(source), _picture)
+            return sweep_sections(tally_of(source))
         document = read_document(source)
         with located(shown(source)):
             return _stored_sections(document)
     if isinstance(source, Iterable) and not isinstance(source, Mapping):
         source = list(source)
         if source and isinstance(source[0], dict):
-            return sweep_sections(tally_of(source), _picture)
-    return result_sections(_computed(source), _picture)
-
-
-def _picture(description: str, *drawing: Any) -> Html:
-    if not can_draw():
-        return Html()
-    from .canvas import as_svg
-
-    return image(as_svg(draw(*drawing)), description)
+            return sweep_sections(tally_of(source))
+    return result_sections(_computed(source))
 
 
 def _holds_sweep(path: PathLike) -> bool:
@@ -83,7 +74,7 @@ def _holds_sweep(path: PathLike) -> bool:
     try:
         first: Record = json.loads(line)
     except (ValueError, RecursionError):
-        return line.startswith(_SWEEP_OPENING) or (not line and os.fspath(path).endswith(".jsonl"))
+        return line.startswith(RECORD_OPENING) or (not line and os.fspath(path).endswith(".jsonl"))
     return isinstance(first, dict) and "index" in first
 
 
@@ -96,7 +87,7 @@ def _stored_sections(document: Any) -> list[Html]:
             witness_facts(result, 1)
         except (AttributeError, KeyError, TypeError, ValueError):
             raise InputError(f'result {number}: its "details" are not as mapteach stores them') from None
-    return list(result_sections(findings, _picture))
+    return list(result_sections(findings))
 
 
 def _stored(document: Any) -> Findings:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ..classes.relation import Relation
 from ..result import Result
 from ..wording import class_in_words, headline, question_in_words
 from .markup import Html, aside, folded, joined, table, tag
+from .plots import embedded
 from .tables import aliases_table, matrix_table, results_table, samples_table, verdict, witness_facts
 from .window import corner
 
@@ -28,7 +29,7 @@ class Findings:
     versions: Mapping[str, str] = field(default_factory=dict)
 
 
-def result_sections(findings: Findings, picture: Callable[..., Html]) -> Iterator[Html]:
+def result_sections(findings: Findings) -> Iterator[Html]:
     relation, results = findings.relation, findings.results
     yield joined(tag("p", tag("b", sentence[:1].upper() + sentence[1:] + ".")) for sentence in findings.search)
     if relation is None:
@@ -41,7 +42,7 @@ def result_sections(findings: Findings, picture: Callable[..., Html]) -> Iterato
     for result in results:
         groups.setdefault((question_in_words(result), result.constraints, result.costs), []).append(result)
     for group in groups.values():
-        yield from _question(group, picture)
+        yield from _question(group)
     yield tag("h2", "The class")
     matrix = matrix_table(corner(relation, _ROWS, _COLUMNS))
     yield folded("The table", matrix) if results else matrix
@@ -51,7 +52,7 @@ def result_sections(findings: Findings, picture: Callable[..., Html]) -> Iterato
         yield folded("Computed with", table(("package", "version"), findings.versions.items()))
 
 
-def _question(results: list[Result], picture: Callable[..., Html]) -> Iterator[Html]:
+def _question(results: list[Result]) -> Iterator[Html]:
     """Of several methods, the one with the tightest bounds supplies the witness."""
     best = min(results, key=lambda r: ("fault" in r.details, r.value is None, r.upper, -r.lower))
     disagree = any(one.lower > other.upper for one in results for other in results)
@@ -60,10 +61,10 @@ def _question(results: list[Result], picture: Callable[..., Html]) -> Iterator[H
         yield aside(f"The witness is that of the method {best.method}.")
     yield witness_facts(best, _LISTED)
     if best.teacher is not None or best.details.get("shattered"):
-        yield picture(f"The class, marked for {headline(best)}", "teacher_plot", best, None, None, None)
+        yield embedded(f"The class, marked for {headline(best)}", "teacher_plot", best, None, None, None)
     if best.teacher is not None:
         yield folded("The samples as a list", samples_table(best, _LISTED))
     if any(result.history for result in results):
-        bounds = picture(f"Bounds on {question_in_words(best)} over time", "bounds_plot", results, None)
+        bounds = embedded(f"Bounds on {question_in_words(best)} over time", "bounds_plot", results, None)
         if bounds:
             yield bounds if best.value is None or len(results) > 1 else folded("Bounds over time", bounds)

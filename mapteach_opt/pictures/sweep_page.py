@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from .markup import NAME_LENGTH, Html, aside, first_of, folded, joined, table, tag
+from .plots import embedded
 from .tally import SIZES, Listing, Tally, classes, in_words
 from .window import clipped
 
@@ -15,7 +16,7 @@ _MOST_VALUES = 40
 _OPEN_ROWS = 25
 
 
-def sweep_sections(tally: Tally, picture: Callable[..., Html]) -> Iterator[Html]:
+def sweep_sections(tally: Tally) -> Iterator[Html]:
     yield tag("p", _overview(tally))
     if tally.verdicts:
         rows = [(check, *(f"{n[verdict]:,}" for verdict in (True, False, None))) for check, n in tally.verdicts.items()]
@@ -26,7 +27,7 @@ def sweep_sections(tally: Tally, picture: Callable[..., Html]) -> Iterator[Html]
             yield _classes(tally, tally.violating, "Violating classes", "violates")
         yield _classes(tally, tally.undecided, "Undecided classes", "undecided")
     if tally.profiles:
-        yield from _pictures(tally, picture)
+        yield from _pictures(tally)
         yield tag("h2", "Values")
         yield _values(tally)
     yield tag("h2", "Classes")
@@ -69,7 +70,7 @@ def _values(tally: Tally) -> Html:
     )
 
 
-def _pictures(tally: Tally, picture: Callable[..., Html]) -> Iterator[Html]:
+def _pictures(tally: Tally) -> Iterator[Html]:
     names = tally.quantities
     checked = [
         [word for word in re.findall(r"[a-z]+(?:-[a-z]+)*\+?", check) if word in names] for check in tally.verdicts
@@ -80,7 +81,7 @@ def _pictures(tally: Tally, picture: Callable[..., Html]) -> Iterator[Html]:
     # Against the size that varies, if either does.
     size = next((size for size in SIZES if len(tally.joint(size)) > 1), SIZES[0])
     chosen = [*itertools.islice(pairs.values(), _MOST_PAIRS), *((size, name) for name in names)]
-    drawn = joined(picture(f"{y} against {x}", "sweep_plot", tally, x, y, None) for x, y in chosen)
+    drawn = joined(embedded(f"{y} against {x}", "sweep_plot", tally, x, y, None) for x, y in chosen)
     if drawn:
         yield joined([tag("h2", "Pictures"), drawn])
     if drawn and len(pairs) > _MOST_PAIRS:
