@@ -220,6 +220,13 @@ def test_results_of_different_classes_are_refused(page_of):
         page_of([mt.solve(AWKWARD, "smn"), mt.solve(other, "smn")])
 
 
+def test_a_missing_cell_matches_only_a_missing_cell(page_of, no_matplotlib):
+    gappy, again, full = (mt.ConceptClass([[x, 1], [0, 0]], missing="neither") for x in (math.nan, math.nan, 1))
+    page_of([mt.solve(gappy, "smn"), mt.solve(again, "smn")])
+    with pytest.raises(mt.InputError, match="different classes"):
+        page_of([mt.solve(full, "smn"), mt.solve(gappy, "smn")])
+
+
 def test_a_notebook_shows_a_result_with_its_samples_marked(no_matplotlib):
     result = mt.solve(AWKWARD, "td")
     page = Page(result._repr_html_())

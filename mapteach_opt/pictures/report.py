@@ -127,7 +127,7 @@ def _class_of(results: list[Result]) -> Relation:
 
 def _is_same_table(one: Relation, other: Relation) -> bool:
     if isinstance(one, ConceptClass) and isinstance(other, ConceptClass):
-        tables = one.matrix, other.matrix
+        ours, theirs = one.matrix, other.matrix
         # NaN marks a missing cell, and equals nothing.
-        return one.matrix.shape == other.matrix.shape and bool((np.equal(*tables) | (tables[0] != tables[0])).all())
+        return ours.shape == theirs.shape and bool(((ours == theirs) | ((ours != ours) & (theirs != theirs))).all())
     return np.array_equal(one.offsets, other.offsets) and np.array_equal(one.ids, other.ids)
