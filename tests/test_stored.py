@@ -27,6 +27,15 @@ CLASSES = {
 }
 
 
+def test_a_name_that_utf8_cannot_hold_survives(tmp_path):
+    """Python gives such a name to a file whose own is not UTF-8."""
+    relation = mt.ConceptClass(["01", "10"], ["caf\udce9", "b"])
+    mt.save(tmp_path / "r.json", relation, [mt.solve(relation, "td")])
+    mt.save_class(tmp_path / "c.json", relation)
+    assert mt.load_results(tmp_path / "r.json")[0].concepts == relation.concepts
+    assert mt.load(tmp_path / "c.json").concepts == relation.concepts
+
+
 @pytest.mark.parametrize("name", CLASSES)
 def test_every_kind_of_class_survives(name, tmp_path):
     relation = CLASSES[name]

@@ -127,6 +127,6 @@ _WRITERS: dict[str, Callable[[Relation], bytes]] = {
     "csv": lambda relation: _table(relation, ","),
     "tsv": lambda relation: _table(relation, "\t"),
     "cxt": _context,
-    "json": lambda relation: _lines([dumps(class_entry(relation))]),
+    "json": lambda relation: (dumps(class_entry(relation)) + "\n").encode(errors="backslashreplace"),
     "npy": _array,
 }
