@@ -43,7 +43,8 @@ def export(
             _write(model.program, names, scratch, ending, clock)
             with open(scratch, "a", encoding="utf-8") as text:
                 text.write(f"{_COMMENTS[ending]} The minimum is {optimum}.\n")
-            key_scratch.write_text(json.dumps(key, ensure_ascii=False, default=str) + "\n", encoding="utf-8")
+            written = json.dumps(key, ensure_ascii=False, default=str) + "\n"
+            key_scratch.write_text(written, encoding="utf-8", errors="backslashreplace")
     except OutOfTime:
         raise TooLarge(f"{path}: the complete model takes longer to build than the time limit allows") from None
     return key_path(path)

@@ -12,12 +12,12 @@ from typing import Any
 from .backends.choice import Backend
 from .classes.costs import prices_of
 from .classes.modes import SET, mode_named
-from .classes.relation import Relation
+from .classes.relation import Relation, require_relation
 from .clock import Clock
 from .errors import InputError, Unsupported, unknown
 from .problem import Problem
 from .quantities import Quantity, function_at, quantity_named
-from .result import Result
+from .result import Result, status_of
 from .run import Proof, Run
 from .vocabulary import DEFAULT_SOLVER, METHODS, OBJECTIVES
 
@@ -57,10 +57,12 @@ class Settings:
         listed = tuple(self.constraints) if isinstance(self.constraints, Iterable) else (self.constraints,)
         object.__setattr__(self, "constraints", listed)
 
+    def backend(self, method: str = "auto") -> Backend:
+        return Backend("milp" if method == "milp" else "cpsat", self.solver, int(self.seed), self.threads)
+
 
 def pose(relation: Relation, name: str, settings: Settings, clock: Clock) -> Problem:
-    if not isinstance(relation, Relation):
-        raise InputError("give a ConceptClass or a Relation; load() makes one from a file or a family")
+    require_relation(relation)
     quantity, positive = quantity_named(name)
     if positive:
         try:
@@ -96,9 +98,7 @@ class Job:
         self._started = math.inf
         self._route, self._progress, self._activity = route, settings.progress, ""
         self._is_maximum = self.quantity.is_maximum or problem.objective == "taught"
-        backend = Backend(
-            "milp" if method == "milp" else "cpsat", settings.solver, int(settings.seed), settings.threads
-        )
+        backend = settings.backend(method)
         checker = function_at(self.quantity.checker)
         self.run = Run(problem, checker, Clock(0), backend, self._least_value(), lambda _: self._report())
         self._history: list[tuple[float, float, float]] = []
@@ -172,7 +172,7 @@ class Job:
 
     def result(self) -> Result:
         run, problem = self.run, self.problem
-        status = "infeasible" if run.lower == math.inf else "optimal" if run.closed else "bounded"
+        status = status_of(run.lower, run.upper)
         sources = [run.proof.by, None if run.solution is None else "witness"]
         if self._is_maximum and status != "infeasible":
             sources = [sources[1] or "trivial", sources[0]]

@@ -98,6 +98,10 @@ class Result:
         return result_html(self)
 
 
+def status_of(lower: float, upper: float) -> str:
+    return "infeasible" if lower == math.inf else "optimal" if lower == upper else "bounded"
+
+
 def bounds_in_words(lower: float, upper: float) -> str:
     if lower == upper:
         return "∞" if lower == math.inf else str(lower)

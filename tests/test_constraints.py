@@ -257,3 +257,9 @@ def test_blocks_of_waiting_concepts_change_no_total(monkeypatch, mode, constrain
     whole = mt.solve(relation, "smn", **question).value
     monkeypatch.setattr("mapteach_opt.combinatorial.waiting._BLOCK", 64)
     assert mt.solve(relation, "smn", **question).value == whole < math.inf
+
+
+def test_many_required_points_that_allow_both_labels():
+    """Each concept can show them in 2^30 ways."""
+    relation = mt.ConceptClass([[0.5] * 30 + [a, b] for a in (0, 1) for b in (0, 1)], examples="probabilistic")
+    assert mt.solve(relation, "smn", constraints=mt.require(*range(30))).value == 30

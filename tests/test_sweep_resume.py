@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from sweep_records import answers, records
@@ -127,3 +128,12 @@ def test_two_sweeps_cannot_write_one_file(tmp_path):
 
     run(tmp_path / "out.jsonl", progress=second_sweep)
     assert refusals and len(records(tmp_path / "out.jsonl")) == 12
+
+
+def test_a_sweep_stored_in_format_1_resumes(tmp_path, mapteach):
+    stored = (Path(__file__).parent / "stored" / "sweep-format-1.jsonl").read_bytes()
+    (tmp_path / "out.jsonl").write_bytes(stored)
+    question = "warmuth", "powerset:3", "singletons:3", "-q", "smn", "nctd", "--max-order", 3
+    status, output, _ = mapteach("sweep", *question, "-o", tmp_path / "out.jsonl", "--workers", 1)
+    assert status == 0 and "3 classes (2 from an earlier run)" in output
+    assert (tmp_path / "out.jsonl").read_bytes().startswith(stored)

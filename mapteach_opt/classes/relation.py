@@ -228,5 +228,10 @@ def _row_of_ids(concept: Hashable, row: Iterable[Hashable], known: dict[Hashable
         raise InputError(f"concept {concept!r} needs a collection of hashable observations") from None
 
 
+def require_relation(given: object) -> None:
+    if not isinstance(given, Relation):
+        raise InputError("give a ConceptClass or a Relation; load() makes one from a file or a family")
+
+
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"

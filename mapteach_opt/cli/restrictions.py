@@ -76,6 +76,7 @@ def _fixed_sample(text: str, relation: Relation) -> dict[str, list[Any]]:
 
 
 def _model_in(path: str) -> Callable[[Any], Any]:
+    # A stored sweep's fingerprint covers this function's code, so a change to it stops such sweeps from resuming.
     def located(call: Callable[..., Any], *arguments: Any) -> Any:
         try:
             return call(*arguments)

@@ -175,7 +175,7 @@ def _summarise(result: Sweep, arguments: argparse.Namespace, is_complete: bool =
 
 
 def _sections(result: Sweep, arguments: argparse.Namespace) -> Iterator[str]:
-    heading = f"{result.classes:,} {'class' if result.classes == 1 else 'classes'}"
+    heading = counted(result.classes, "class")
     heading += f" ({result.resumed:,} from an earlier run)" * bool(result.resumed)
     heading += f", {result.failed:,} failed" * bool(result.failed)
     yield printable(heading + f", in {arguments.output}" * bool(arguments.output))

@@ -109,14 +109,38 @@ class Matching:
                 return choice
         return len(options)
 
-    def _cores(self) -> list[Sample]:
-        """Each way to show the required points that some concept has."""
-        cores: list[Sample] = [()]
-        for point in sorted(self._required):
-            labels = [observation for observation in self._by_price if self._point_of[observation] == point]
-            grown = self._clock.paced((*core, label) for core in cores for label in labels)
-            cores = [core for core in grown if self._consistent(core) and all(test(core) for test in self._tests)]
-        return cores
+    def _cores(self) -> Iterator[tuple[int, Sample]]:
+        """Each way to show the required points that a living concept has, cheapest first, with its cost."""
+        prices = self._problem.price_of.tolist()
+        labels = [[z for z in self._by_price if self._point_of[z] == point] for point in sorted(self._required)]
+        if not all(labels) or len(labels) > self._problem.scope.max_size:
+            return
+        # A part of a core is queued at the least cost of a whole one, and the longest goes first.
+        queue: list[tuple[int, int, Sample]] = [(sum(prices[cheapest] for cheapest, *_ in labels), 0, ())]
+        while queue:
+            self._clock.check()
+            cost, _, core = heapq.heappop(queue)
+            if not (self._consistent(core) and all(test(core) for test in self._tests)):
+                continue
+            if len(core) == len(labels):
+                yield cost, core
+                continue
+            for label in (options := labels[len(core)]):
+                heapq.heappush(queue, (cost + prices[label] - prices[options[0]], -len(core) - 1, (*core, label)))
+
+    def _samples(self) -> Iterator[tuple[int, int, Sample]]:
+        """Those around all the cores, merged. There may be far more cores than are needed, so each starts when due."""
+        started: list[tuple[tuple[int, int, Sample], Iterator[tuple[int, int, Sample]]]] = []
+        for cost, core in itertools.chain(self._cores(), [(math.inf, ())]):
+            while started and started[0][0][0] < cost:
+                entry, stream = heapq.heappop(started)
+                yield entry
+                if later := next(stream, None):
+                    heapq.heappush(started, (later, stream))
+            if cost < math.inf:
+                yield next(stream := self._samples_around(core))
+                if later := next(stream, None):
+                    heapq.heappush(started, (later, stream))
 
     def _samples_around(self, core: Sample) -> Iterator[tuple[int, int, Sample]]:
         """Cheapest first, and numbered so that cores take turns. A sample's core holds the first of its
@@ -130,7 +154,7 @@ class Matching:
             yield outlay + cost, turn, tuple(sorted([*core, *[options[choice] for choice in choices]]))
 
     def _match(self) -> None:
-        samples = self._clock.paced(heapq.merge(*map(self._samples_around, self._cores())), 64)
+        samples = self._clock.paced(self._samples(), 64)
         for cost, level in itertools.groupby(samples, itemgetter(0)):
             if cost <= self._problem.max_cost:
                 self._place(map(itemgetter(2), level))

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from numbers import Integral
 
-from ..backends.choice import Backend
 from ..classes.concept_class import ConceptClass
 from ..clock import Clock, OutOfTime, seconds_in
 from ..errors import InputError, TooLarge
@@ -109,8 +108,7 @@ def search(
     """
     started = time.monotonic()
     _check_points(points)
-    settings = Settings(seed=seed, threads=threads)
-    backend = Backend(seed=int(settings.seed), thread_limit=settings.threads)
+    backend = Settings(seed=seed, threads=threads).backend()
     listed = where if isinstance(where, Iterable) and not isinstance(where, str) else [where]
     conditions = [parse_condition(text) for text in listed]
     goal = Goal.of(int(points), conditions, bool(largest)).narrowed()

@@ -12,7 +12,7 @@ from ..classes.concept_class import ConceptClass
 from ..classes.names import unique_names
 from ..classes.relation import Relation
 from ..errors import InputError
-from .json_fields import as_name
+from .json_fields import as_name, names_at
 from .reading import Reading
 from .text import quoted
 
@@ -107,7 +107,8 @@ def _parts(entry: Any) -> tuple[Any, list[Hashable] | None, Any]:
     if not isinstance(entry, dict) or sum(key in entry for key in _CONTENTS) != 1:
         raise InputError('a class is an object with one of "rows", "sets" and "consistent"')
     key = next(key for key in _CONTENTS if key in entry)
-    concepts, points, rows = _names(entry, "concepts"), _names(entry, "points"), entry[key]
+    concepts, rows = names_at(entry, "concepts"), entry[key]
+    points = names_at(entry, "points" if "points" in entry else "observations")
     if isinstance(rows, dict):
         concepts, rows = list(rows), list(rows.values())
     allowed = (list, str, dict) if key == "rows" else list
@@ -126,13 +127,6 @@ def _members(row: list[Any]) -> tuple[Hashable, ...]:
     if len(set(members)) < len(members):
         raise InputError(f'{quoted(row)} repeats a member, so it is not a set; rows of cells go under "rows"')
     return members
-
-
-def _names(entry: dict[str, Any], key: str) -> list[Hashable] | None:
-    names = entry.get(key, entry.get("observations") if key == "points" else None)
-    if names is not None and not isinstance(names, list):
-        raise InputError(f'"{key}" must be a list of names')
-    return None if names is None else list(as_name(names))
 
 
 def _relation(

@@ -39,6 +39,13 @@ def whole_numbers(values: Any, key: str) -> list[int]:
     return values
 
 
+def names_at(entry: Mapping[str, Any], key: str) -> list[Any] | None:
+    names = entry.get(key)
+    if names is not None and not isinstance(names, list):
+        raise InputError(f'"{key}" must be a list of names')
+    return None if names is None else list(as_name(names))
+
+
 def as_name(value: Any, depth: int = 0) -> Any:
     """JSON has no tuples, and a list cannot be a name."""
     if isinstance(value, dict) or depth > 20 or value != value:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Hashable
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ from ..classes.relation import Relation
 from ..errors import InputError, TooLarge
 from ..learners.learner import Learner
 from ..learners.parameters import in_order_of, observation_text
-from .json_fields import as_name
+from .json_fields import names_at
 from .learner_table import read_table, table_text
 from .output import PathLike, write_text
 from .results import FORMAT, dumps
@@ -90,7 +89,7 @@ def learner_from_document(stored: Any, relation: Relation | None = None) -> Lear
             raise InputError(f'unknown key {key!r}; did you mean "priors"?')
     if stored.get("format", FORMAT) != FORMAT:
         raise InputError(f"the format is {stored['format']!r}, but this version reads format {FORMAT}")
-    rows, priors, concepts = stored["likelihoods"], stored.get("priors"), _names(stored, "concepts")
+    rows, priors, concepts = stored["likelihoods"], stored.get("priors"), names_at(stored, "concepts")
     if concepts is not None:
         listed = unique_names(concepts if relation is None else map(str, concepts), len(concepts), "concept")
         index = NameIndex("concept", listed)
@@ -99,15 +98,7 @@ def learner_from_document(stored: Any, relation: Relation | None = None) -> Lear
             priors = dict(zip(listed, in_order_of(listed, index, priors, "prior"), strict=True))
     elif isinstance(rows, dict) and isinstance(priors, list) and len(rows) == len(priors):
         priors = dict(zip(rows, priors, strict=True))
-    return Learner(rows, priors, relation, _names(stored, "observations"))
-
-
-def _names(stored: dict[str, Any], key: str) -> list[Hashable] | None:
-    if stored.get(key) is None:
-        return None
-    if not isinstance(stored[key], list):
-        raise InputError(f'"{key}" must be a list of names')
-    return list(map(as_name, stored[key]))
+    return Learner(rows, priors, relation, names_at(stored, "observations"))
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

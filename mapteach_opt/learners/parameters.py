@@ -11,7 +11,7 @@ from numbers import Rational
 from typing import Any
 
 from ..classes.names import NameIndex, Names
-from ..classes.relation import Relation
+from ..classes.relation import Relation, require_relation
 from ..errors import InputError, unknown
 
 _SUM_TOLERANCE = Fraction(1, 100)
@@ -128,8 +128,7 @@ def normalised_row(concept: Hashable, row: Mapping[Hashable, Any], index: Observ
 
 
 def require_observations(relation: Relation) -> None:
-    if not isinstance(relation, Relation):
-        raise InputError("give a ConceptClass or a Relation; load() makes one from a file or a family")
+    require_relation(relation)
     if not relation.degrees.all():
         concept = relation.concepts[int(relation.degrees.argmin())]
         raise InputError(f"concept {concept!r} has no consistent observation, so no learner exists")

@@ -10,14 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from ..backends.choice import Backend
 from ..classes.bitsets import first_equal_rows
 from ..classes.modes import mode_named
 from ..classes.teacher import Teacher, padded
 from ..clock import Clock, OutOfTime, seconds_in
 from ..errors import CheckFailed, InputError, SolverError, TooLarge, Unsupported, unknown
 from ..job import Progress, Settings
-from ..result import Result, Stopped
+from ..result import Result, Stopped, status_of
 from ..vocabulary import DEFAULT_SOLVER, DEFAULT_TIME_LIMIT, METHODS
 from .decoding import decode
 from .learner import Learner
@@ -96,9 +95,7 @@ class Course:
         self._is_whole, self._uses_solver = concept is None, method in ("cpsat", "milp")
         chosen = range(len(learner)) if concept is None else [learner.concept_index[concept]]
         self.lessons = [Lesson(learner.table, index, self.mode) for index in chosen]
-        self._backend = Backend(
-            "milp" if method == "milp" else "cpsat", settings.solver, int(settings.seed), settings.threads
-        )
+        self._backend = settings.backend(method)
         self._progress, self._seconds = settings.progress, 0.0
         self._lower: float = 0
         self._twins = self._find_twins()
@@ -187,7 +184,7 @@ class Course:
             self.mode.name,
             "order",
             self.method,
-            "infeasible" if lower == math.inf else "optimal" if lower == upper else "bounded",
+            status_of(lower, upper),
             lower,
             upper,
             lower_by=hardest.lower_by,

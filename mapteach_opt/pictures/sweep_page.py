@@ -6,9 +6,10 @@ import itertools
 import re
 from collections.abc import Iterator
 
+from ..classes.relation import counted
 from .markup import NAME_LENGTH, Html, aside, first_of, folded, joined, table, tag
 from .plots import embedded
-from .tally import SIZES, Listing, Tally, classes, in_words
+from .tally import SIZES, Listing, Tally, in_words
 from .window import clipped
 
 _MOST_PAIRS = 6
@@ -23,7 +24,7 @@ def sweep_sections(tally: Tally) -> Iterator[Html]:
         yield tag("h2", "Checks")
         yield table(("check", "holds", "violated", "undecided"), rows)
         if tally.violating.total:
-            yield tag("p", f"Violated by {classes(tally.violating.total)}.", kind="alarm")
+            yield tag("p", f"Violated by {counted(tally.violating.total, 'class')}.", kind="alarm")
             yield _classes(tally, tally.violating, "Violating classes", "violates")
         yield _classes(tally, tally.undecided, "Undecided classes", "undecided")
     if tally.profiles:
@@ -45,7 +46,7 @@ def _overview(tally: Tally) -> str:
     ranges = [_range(tally, size) for size in SIZES if tally.profiles]
     unsettled = sum(n for profile, n in tally.profiles.items() if any(low != high for _, (low, high) in profile))
     sizes = f", with {' and '.join(ranges)}" if ranges else ""
-    return f"{classes(tally.total)}{sizes}. With bounds only: {unsettled:,}. Failed: {tally.failed.total:,}."
+    return f"{counted(tally.total, 'class')}{sizes}. With bounds only: {unsettled:,}. Failed: {tally.failed.total:,}."
 
 
 def _range(tally: Tally, size: str) -> str:

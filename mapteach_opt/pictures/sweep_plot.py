@@ -13,8 +13,9 @@ from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 from matplotlib.transforms import ScaledTranslation
 
+from ..classes.relation import counted
 from .canvas import BLUE, GREY, INK, TEXT_SIZE, VERMILION, axes_for, finish, logarithmic, open_frame, whole_number_axis
-from .tally import SIZES, Bounds, Tally, classes
+from .tally import SIZES, Bounds, Tally
 
 # With more places than this, marks are drawn small, without their counts, and as one image.
 _MANY_PLACES = 150
@@ -58,7 +59,7 @@ def draw(tally: Tally, x: str, y: str, ax: Axes | None) -> Axes:
         last = min(max(bound for pair in counts for bound in (0, *pair[side]) if bound < math.inf) for side in (0, 1))
         legend += ax.plot([-1, last + 0.4], [-1, last + 0.4], label=f"{y} = {x}", **diagonal)  # type: ignore[arg-type]
     lacking = tally.total - counts.total()
-    finish(ax, classes(counts.total()) + f"; {lacking:,} more without a result" * bool(lacking), legend)
+    finish(ax, counted(counts.total(), "class") + f"; {lacking:,} more without a result" * bool(lacking), legend)
     return ax
 
 

@@ -119,7 +119,3 @@ def tally_of(source: PathLike | Iterable[Record]) -> Tally:
 
 def in_words(bounds: Bounds | None) -> str:
     return "" if bounds is None else bounds_in_words(*bounds)
-
-
-def classes(number: int) -> str:
-    return "1 class" if number == 1 else f"{number:,} classes"

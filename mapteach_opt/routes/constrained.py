@@ -13,9 +13,10 @@ from dataclasses import replace
 import numpy as np
 
 from ..checking.matchings import check_matching
+from ..classes.modes import SET
 from ..classes.relation import Relation
 from ..classes.teacher import Teacher
-from ..combinatorial.counting import count_bound
+from ..combinatorial.counting import SampleCount, SampleSpace, count_bound
 from ..combinatorial.matching import solve_antichain
 from ..constraints import Forbid, MaxPoints
 from ..problem import Problem
@@ -37,6 +38,10 @@ def solve_over_pool(run: Run, algorithm: Method, formulation: str) -> None:
 
 def solve_antichain_by_model(run: Run) -> None:
     problem = run.problem
+    if problem.is_plain:
+        # By the LYM inequality, no antichain outnumbers the possible samples of every one size.
+        of_one_size = SampleCount(problem.relation, SampleSpace(SET, uniform=True))
+        run.prove(of_one_size.least_order(len(problem.relation)), "count", {"kind": "count"})
     guess = _distinct_samples_bound(run)
     # Distinct samples of one size are always an antichain, but a best one only for a labelled class.
     plain, is_best = Problem(problem.relation, "an"), problem.relation.is_labelled

@@ -16,7 +16,7 @@ from ..errors import CheckFailed, InputError, TooLarge
 from ..files.json_fields import Contradiction, field
 from ..problem import Problem
 from ..quantities import quantity_named
-from ..result import Result, bounds_in_words
+from ..result import Result, bounds_in_words, status_of
 from .bounds import Bound, Outcome
 from .findings import AVERAGE, NOT_CLAIMED, REFUTED, UNCHECKED, VERIFIED, Finding, NoEvidence
 from .witnesses import FIXED_LEARNER, check_average, has_witness, witness_value
@@ -151,7 +151,7 @@ def _check_record(result: Result, problem: Problem) -> None:
     lower, upper = result.lower, result.upper
     if lower > upper:
         raise Contradiction(f"the lower bound {'∞' if lower == math.inf else lower} is above the upper bound {upper}")
-    status = "infeasible" if lower == math.inf else "optimal" if lower == upper else "bounded"
+    status = status_of(lower, upper)
     if result.status != status:
         raise Contradiction(f"the status is {result.status}, but the bounds ({bounds_in_words(lower, upper)}) are not")
     if status == "infeasible" and result.quantity == "vc":

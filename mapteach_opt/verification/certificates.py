@@ -68,7 +68,9 @@ def _count(claim: Claim, certificate: Certificate, clock: Clock) -> Proved:
     part = claim.reduced
     if certificate.get("concepts") is not None:
         part = part.restricted(claim.subclass(certificate))
-    order = Census(part, Samples.of(claim)).least_order()
+    samples = Samples.of(claim)
+    # No antichain outnumbers the possible samples of every one size, whatever the relation.
+    order = Census(part, replace(samples, padded=True) if claim.quantity == "an" else samples).least_order()
     return Proved(order, f"too few samples of {_at(order - 1)} for {counted(len(part), 'concept')}")
 
 
