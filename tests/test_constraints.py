@@ -263,3 +263,11 @@ def test_many_required_points_that_allow_both_labels():
     """Each concept can show them in 2^30 ways."""
     relation = mt.ConceptClass([[0.5] * 30 + [a, b] for a in (0, 1) for b in (0, 1)], examples="probabilistic")
     assert mt.solve(relation, "smn", constraints=mt.require(*range(30))).value == 30
+
+
+@pytest.mark.parametrize(("quantity", "mode"), [question for question in QUESTIONS if question[0] in MATCHINGS])
+def test_relations_taken_as_sparse(monkeypatch, quantity, mode):
+    monkeypatch.setattr("mapteach_opt.combinatorial.followers._SPARSE", 0)
+    rng = random.Random(f"sparse {quantity} {mode}")
+    for kinds in [], ["require"], ["forbid"], ["require", "fix"]:
+        Case(rng, quantity, mode, kinds, "total").check(["combinatorial"])

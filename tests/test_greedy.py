@@ -79,3 +79,9 @@ def test_the_checker_refuses_two_samples_exchanged():
         exchanged[list(pair)] = samples[list(pair[::-1])]
         with pytest.raises(CheckFailed):
             check_greedy(Problem(relation, "greedy"), Solution(Teacher(relation, exchanged)), Clock(9))
+
+
+@pytest.mark.parametrize("priced", [False, True])
+def test_relations_taken_as_sparse(monkeypatch, priced):
+    monkeypatch.setattr("mapteach_opt.combinatorial.followers._SPARSE", 0)
+    test_small_inputs(priced)

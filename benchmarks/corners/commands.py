@@ -57,7 +57,7 @@ def _command(line: str) -> int:
         done = subprocess.run([sys.executable, "-m", "mapteach_opt", *words], capture_output=True, text=True)
     if done.returncode and "limit" not in done.stderr:
         sys.exit(f"mapteach {line}: {done.stderr}")
-    if done.returncode or "bounded" in done.stdout:
+    if done.returncode or (line.startswith("teach") and "bounded" in done.stdout):
         raise TimeoutError
     return 0
 

@@ -8,18 +8,20 @@ from __future__ import annotations
 
 import heapq
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from ..classes.relation import Relation
 from ..classes.selections import Sample
 from ..classes.teacher import Teacher, padded
 from ..clock import Clock
 from ..run import Run
+from .followers import Followers
 from .waiting import Waiting
 
 # A cost, a stem, and the observations that each complete it to a set of that cost.
-Offer = tuple[int, Sample, range]
+Offer = tuple[int, Sample, Iterable[int]]
 
 
 def solve(run: Run) -> None:
@@ -28,9 +30,9 @@ def solve(run: Run) -> None:
     samples: list[Sample] = [()] * len(relation)
     # The first concept takes the empty set.
     waiting = Waiting(relation, np.arange(len(relation)) > 0)
-    offers = _by_size(waiting, len(relation.observations), run.clock) if prices is None else _by_cost(waiting, prices)
+    offers = _by_size(relation, waiting, run.clock) if prices is None else _by_cost(relation, waiting, prices)
     while waiting.count:
-        cost, stem, endings = next(offers, (math.inf, (), range(0)))
+        cost, stem, endings = next(offers, (math.inf, (), ()))
         run.prove(cost, "search", {"kind": "exhausted"})
         if cost == math.inf:
             return
@@ -40,15 +42,18 @@ def solve(run: Run) -> None:
     run.offer(Teacher(relation, padded(samples)))
 
 
-def _by_size(waiting: Waiting, width: int, clock: Clock) -> Iterator[Offer]:
+def _by_size(relation: Relation, waiting: Waiting, clock: Clock) -> Iterator[Offer]:
+    width = len(relation.observations)
+    followers = Followers(relation, range(width))
+
     def stems(stem: Sample, size: int) -> Iterator[Sample]:
-        """Those of this size that begin so, and that leave a waiting concept room to end the set."""
+        """Those of this size that begin so, and that a waiting concept holds."""
         clock.check()
         start = stem[-1] + 1 if stem else 0
         if len(stem) == size:
             yield stem
             return
-        while (added := waiting.next_held(stem, range(start, width - size + len(stem)))) is not None:
+        while (added := waiting.next_held(stem, followers.of(stem, start))) is not None:
             yield from stems((*stem, added), size)
             start = added + 1
 
@@ -56,25 +61,26 @@ def _by_size(waiting: Waiting, width: int, clock: Clock) -> Iterator[Offer]:
         offered = False
         for stem in stems((), size):
             offered = True
-            yield size + 1, stem, range(stem[-1] + 1 if stem else 0, width)
+            yield size + 1, stem, followers.of(stem, stem[-1] + 1 if stem else 0)
         if not offered:
             return
 
 
-def _by_cost(waiting: Waiting, price_of: np.ndarray) -> Iterator[Offer]:
+def _by_cost(relation: Relation, waiting: Waiting, price_of: np.ndarray) -> Iterator[Offer]:
     observations = np.argsort(price_of, kind="stable").tolist()
     prices, places = price_of.tolist(), np.argsort(observations).tolist()
+    followers = Followers(relation, observations)
     # Each set is queued by its cost, size and members, and then as a stem and its dearest observation.
     queue: list[tuple[int, int, Sample, Sample, int]] = []
 
     def queue_next(stem: Sample, cost: int, start: int) -> None:
-        last = waiting.next_held(stem, map(observations.__getitem__, range(start, len(observations))))
+        last = waiting.next_held(stem, map(observations.__getitem__, followers.of(stem, start)))
         if last is not None:
             heapq.heappush(queue, (cost + prices[last], len(stem), tuple(sorted((*stem, last))), stem, last))
 
     queue_next((), 0, 0)
     while queue:
         cost, _, members, stem, last = heapq.heappop(queue)
-        yield cost, members[:-1], range(members[-1], members[-1] + 1)
+        yield cost, members[:-1], members[-1:]
         queue_next(stem, cost - prices[last], places[last] + 1)
         queue_next((*stem, last), cost, places[last] + 1)

@@ -22,6 +22,7 @@ from ..classes.selections import Sample, arrangements, cheapest_selections, prim
 from ..classes.teacher import Teacher, padded
 from ..clock import Clock
 from ..problem import Problem
+from .followers import Followers
 from .waiting import Waiting
 
 # For each sample, the concepts that may not take it.
@@ -43,6 +44,8 @@ class Matching:
         self._point_of = relation.point_of.tolist()
         allowed = np.flatnonzero(problem.allowed.in_use)
         self._by_price = allowed[np.argsort(problem.price_of[allowed], kind="stable")].tolist()
+        self._prices = problem.price_of[self._by_price].tolist()
+        self._followers = Followers(relation, self._by_price)
         self._one_observation = as_integer(problem.allowed.degrees == 1) if problem.by_frequency else 0
         self._shuffle = random.Random(0).shuffle
         self.held: dict[int, Sample] = {}
@@ -87,15 +90,20 @@ class Matching:
         concepts = self._consistent(sample)
         return concepts & ~self._bans[sample] if sample in self._bans else concepts
 
-    def _next_choice(self, core: Sample, options: list[int], prefix: Sample, start: int) -> int:
+    def _next_choice(self, core: Sample, prefix: Sample, start: int) -> int:
+        """A sample's core holds the first of its observations of each required point."""
+        options, repeats = self._by_price, self._problem.mode.replacement
         sample = core + tuple([options[choice] for choice in prefix])
         # With n copies of one observation, a concept already has n cheaper samples to choose from.
         count, point_of = len(self._problem.relation), self._point_of
         start += self._problem.by_frequency and len(prefix) >= count and prefix[-count] == start
         (some, their_columns), living = self._waiting.some_for(sample), None
         shown = [point_of[observation] for observation in sample] if self._problem.relation.shows_points_once else ()
-        for choice in range(start, len(options)):
+        first = {point_of[observation]: observation for observation in core}
+        for choice in self._followers.of(sample, start):
             observation = options[choice]
+            if core and observation + repeats <= first.get(point_of[observation], -1):
+                continue
             if self._one_observation or not some & their_columns[observation]:
                 if point_of[observation] in shown and observation not in sample:
                     continue
@@ -143,14 +151,11 @@ class Matching:
                     heapq.heappush(started, (later, stream))
 
     def _samples_around(self, core: Sample) -> Iterator[tuple[int, int, Sample]]:
-        """Cheapest first, and numbered so that cores take turns. A sample's core holds the first of its
-        observations of each required point."""
-        problem, first = self._problem, {self._point_of[observation]: observation for observation in core}
-        repeats = problem.mode.replacement
-        options = [z for z in self._by_price if z + repeats > first.get(self._point_of[z], -1)]
-        prices, outlay = problem.price_of[options].tolist(), int(problem.price_of[list(core)].sum())
-        room, next_choice = problem.scope.max_size - len(core), partial(self._next_choice, core, options)
-        for turn, (cost, choices) in enumerate(cheapest_selections(prices, repeats, room, next_choice)):
+        """Cheapest first, and numbered so that cores take turns."""
+        problem, options = self._problem, self._by_price
+        outlay, room = int(problem.price_of[list(core)].sum()), problem.scope.max_size - len(core)
+        selections = cheapest_selections(self._prices, problem.mode.replacement, room, partial(self._next_choice, core))
+        for turn, (cost, choices) in enumerate(selections):
             yield outlay + cost, turn, tuple(sorted([*core, *[options[choice] for choice in choices]]))
 
     def _match(self) -> None:
