@@ -47,6 +47,38 @@ def test_set_teachers(quantity, method):
             assert_right(relation, quantity, "set", method)
 
 
+def test_no_clash_without_backtracking(monkeypatch):
+    monkeypatch.setattr("mapteach_opt.combinatorial.no_clash.FEW_CONCEPTS", 0)
+    test_set_teachers("nctd", "auto")
+
+
+def test_an_from_the_smallest_concepts_first(monkeypatch):
+    monkeypatch.setattr("mapteach_opt.routes.constrained._FIRST_CORE", 3)
+    monkeypatch.setattr("mapteach_opt.routes.constrained._CORE_GROWTH", 2)
+    rng, by_subclass = random.Random(0), 0
+    for _ in range(80):
+        relation = mt.Relation({concept: rng.sample("abcde", rng.randint(1, 4)) for concept in range(6)})
+        result = mt.solve(relation, "an")
+        assert result.value == brute_force.least_order(plain(relation), "an", "set"), plain(relation)
+        by_subclass += result.lower_by == "solver" and "concepts" in result.certificate
+    assert by_subclass
+
+
+def test_an_is_bounded_by_the_samples_of_one_size():
+    """Seven concepts have 11 sets of up to two of four observations, but only six of exactly two."""
+    result = mt.solve(mt.Relation(dict.fromkeys(range(7), "abcd")), "an")
+    assert (result.value, result.lower_by) == (float("inf"), "count")
+    assert [finding.verdict for finding in mt.verify(result).findings if finding.side == "lower"] == ["verified"]
+    assert mt.solve(mt.Relation(dict.fromkeys(range(6), "abcd")), "an").value == 2
+
+
+def test_nctd_is_bounded_by_the_subsets_of_a_concept():
+    rows = np.vstack([np.ones(40, int), 1 - np.eye(40, dtype=int)])
+    result = mt.solve(mt.ConceptClass(rows), "nctd+", method="combinatorial")
+    assert (result.value, result.lower_by) == (40, "density")
+    assert {finding.verdict for finding in mt.verify(result).findings} == {"verified"}
+
+
 def matching_number(rows, mode):
     """By listing every edge, for classes too large to search."""
     for order in range(len(rows) + 1):

@@ -207,6 +207,12 @@ def test_compiled_search_in_short_slices_agrees_with_lazy_covers(source, monkeyp
     assert searched.details["average"] == solved.details["average"]
 
 
+def test_threads_change_no_teaching_set(monkeypatch):
+    monkeypatch.setattr("mapteach_opt.combinatorial.cover_search._LONGEST_SLICE", 5000)
+    alone, shared = (mt.solve(mt.load("random:120x70"), "td", threads=threads) for threads in (1, 3))
+    assert dict(alone.teacher) == dict(shared.teacher) and alone.details["average"] == shared.details["average"]
+
+
 @pytest.mark.parametrize("effort", [1, 300])
 def test_little_effort_at_first_changes_no_value(effort, monkeypatch):
     classes = [mt.load(f"random:60x16,density={density}") for density in (0.1, 0.3, 0.5)]

@@ -47,6 +47,12 @@ def test_small_classes(method):
         assert_right(random_rows(rng, *((40, 9) if method == "auto" else (14, 6))), method=method)
 
 
+@pytest.mark.parametrize("method", ["cpsat", "milp"])
+def test_the_model_for_many_concepts(method, monkeypatch):
+    monkeypatch.setattr("mapteach_opt.modelling.vc._FEW_COEFFICIENTS", -1)
+    test_small_classes(method)
+
+
 @pytest.mark.parametrize("compiled", [False, True])
 def test_the_kernel_in_short_slices(compiled, monkeypatch):
     monkeypatch.setattr(Kernel, "_steps_interpreted", 10**9 if compiled else -(10**12))
