@@ -73,9 +73,8 @@ def _solver_type(name: str) -> tuple[Any, dict[str, Any]]:
         cause = "is not installed" if wanted else "is not one that PuLP knows"
         raise InputError(f"the solver {name!r} {cause}; installed: {', '.join(pulp.listSolvers(True))}")
     kind = type(pulp.getSolver(wanted))
-    return _BulkHighs if kind is pulp.HiGHS else kind, {"gapRel": 0} if "gapRel" in inspect.signature(
-        kind
-    ).parameters else {}
+    options = {"gapRel": 0} if "gapRel" in inspect.signature(kind).parameters else {}
+    return _BulkHighs if kind is pulp.HiGHS else kind, options
 
 
 def _solver(name: str, seconds: float, highs_options: dict[str, Any]) -> Any:

@@ -7,22 +7,20 @@ and the least order, all at once. Sets of concepts are Python integers.
 
 from __future__ import annotations
 
-import heapq
 import itertools
 import math
 import random
 from collections.abc import Iterator
-from functools import partial
 from operator import itemgetter
 
 import numpy as np
 
 from ..classes.bitsets import as_integer, as_integers
-from ..classes.selections import Sample, arrangements, cheapest_selections, primitive
+from ..classes.selections import Sample, arrangements, primitive
 from ..classes.teacher import Teacher, padded
 from ..clock import Clock
 from ..problem import Problem
-from .followers import Followers
+from .sample_listing import SampleListing
 from .waiting import Waiting
 
 # For each sample, the concepts that may not take it.
@@ -38,36 +36,27 @@ class Matching:
 
     def __init__(self, problem: Problem, bans: Bans, clock: Clock) -> None:
         self._problem, self._bans, self._clock = problem, dict(bans), clock
-        relation, rules = problem.relation, problem.general_rules
-        self._tests = [test for rule in rules if (test := rule.sample_test(problem))]
-        self._required = {point for rule in rules for point in rule.required_points(problem) or ()}
-        self._point_of = relation.point_of.tolist()
-        allowed = np.flatnonzero(problem.allowed.in_use)
-        self._by_price = allowed[np.argsort(problem.price_of[allowed], kind="stable")].tolist()
-        self._prices = problem.price_of[self._by_price].tolist()
-        self._followers = Followers(relation, self._by_price)
+        relation = problem.relation
         self._one_observation = as_integer(problem.allowed.degrees == 1) if problem.by_frequency else 0
         self._shuffle = random.Random(0).shuffle
-        self.held: dict[int, Sample] = {}
-        self._fixed_fit = self._fix()
+        self.held: dict[int, Sample] = dict(problem.scope.fixed)
         wanting = np.ones(len(relation), bool)
         wanting[[*self.held, *self._spare_twins()]] = False
         self._waiting = Waiting(relation, wanting)
         self._columns = as_integers(relation.column_bits)
         # A concept is dead once no augmenting path can pass through it.
         self._alive = self._movable = self._waiting.everyone()
+        listing = SampleListing(problem, self._waiting, self._consistent, self._columns, self._one_observation, clock)
+        self._fixed_fit = self._reserve_fixed(listing)
         if self._fixed_fit:
-            self._match()
+            self._match(listing)
 
-    def _fix(self) -> bool:
-        problem, scope = self._problem, self._problem.scope
-        for concept, sample in scope.fixed.items():
-            identity = problem.identity(sample)
-            fits = problem.admits(sample) and all(test(sample) for test in self._tests)
-            fits &= self._required <= {self._point_of[observation] for observation in sample}
-            if not fits or self._bans.get(identity, 0) >> concept & 1:
+    def _reserve_fixed(self, listing: SampleListing) -> bool:
+        for concept, sample in self.held.items():
+            identity = self._problem.identity(sample)
+            if not listing.allows(sample) or self._bans.get(identity, 0) >> concept & 1:
                 return False
-            self.held[concept], self._bans[identity] = sample, -1
+            self._bans[identity] = -1
         return True
 
     def _spare_twins(self) -> Iterator[int]:
@@ -90,77 +79,8 @@ class Matching:
         concepts = self._consistent(sample)
         return concepts & ~self._bans[sample] if sample in self._bans else concepts
 
-    def _next_choice(self, core: Sample, prefix: Sample, start: int) -> int:
-        """A sample's core holds the first of its observations of each required point."""
-        options, repeats = self._by_price, self._problem.mode.replacement
-        sample = core + tuple([options[choice] for choice in prefix])
-        # With n copies of one observation, a concept already has n cheaper samples to choose from.
-        count, point_of = len(self._problem.relation), self._point_of
-        start += self._problem.by_frequency and len(prefix) >= count and prefix[-count] == start
-        (some, their_columns), living = self._waiting.some_for(sample), None
-        shown = [point_of[observation] for observation in sample] if self._problem.relation.shows_points_once else ()
-        first = {point_of[observation]: observation for observation in core}
-        for choice in self._followers.of(sample, start):
-            observation = options[choice]
-            if core and observation + repeats <= first.get(point_of[observation], -1):
-                continue
-            if self._one_observation or not some & their_columns[observation]:
-                if point_of[observation] in shown and observation not in sample:
-                    continue
-                if living is None:
-                    living = self._consistent(sample) & ~self._one_observation if sample else self._alive
-                if not living:
-                    break
-                if not living & self._columns[observation]:
-                    continue
-            if not self._tests or all(test((*sample, observation)) for test in self._tests):
-                return choice
-        return len(options)
-
-    def _cores(self) -> Iterator[tuple[int, Sample]]:
-        """Each way to show the required points that a living concept has, cheapest first, with its cost."""
-        prices = self._problem.price_of.tolist()
-        labels = [[z for z in self._by_price if self._point_of[z] == point] for point in sorted(self._required)]
-        if not all(labels) or len(labels) > self._problem.scope.max_size:
-            return
-        # A part of a core is queued at the least cost of a whole one, and the longest goes first.
-        queue: list[tuple[int, int, Sample]] = [(sum(prices[cheapest] for cheapest, *_ in labels), 0, ())]
-        while queue:
-            self._clock.check()
-            cost, _, core = heapq.heappop(queue)
-            if not (self._consistent(core) and all(test(core) for test in self._tests)):
-                continue
-            if len(core) == len(labels):
-                yield cost, core
-                continue
-            for label in (options := labels[len(core)]):
-                heapq.heappush(queue, (cost + prices[label] - prices[options[0]], -len(core) - 1, (*core, label)))
-
-    def _samples(self) -> Iterator[tuple[int, int, Sample]]:
-        """Those around all the cores, merged. There may be far more cores than are needed, so each starts when due."""
-        started: list[tuple[tuple[int, int, Sample], Iterator[tuple[int, int, Sample]]]] = []
-        for cost, core in itertools.chain(self._cores(), [(math.inf, ())]):
-            while started and started[0][0][0] < cost:
-                entry, stream = heapq.heappop(started)
-                yield entry
-                if later := next(stream, None):
-                    heapq.heappush(started, (later, stream))
-            if cost < math.inf:
-                yield next(stream := self._samples_around(core))
-                if later := next(stream, None):
-                    heapq.heappush(started, (later, stream))
-
-    def _samples_around(self, core: Sample) -> Iterator[tuple[int, int, Sample]]:
-        """Cheapest first, and numbered so that cores take turns."""
-        problem, options = self._problem, self._by_price
-        outlay, room = int(problem.price_of[list(core)].sum()), problem.scope.max_size - len(core)
-        selections = cheapest_selections(self._prices, problem.mode.replacement, room, partial(self._next_choice, core))
-        for turn, (cost, choices) in enumerate(selections):
-            yield outlay + cost, turn, tuple(sorted([*core, *[options[choice] for choice in choices]]))
-
-    def _match(self) -> None:
-        samples = self._clock.paced(self._samples(), 64)
-        for cost, level in itertools.groupby(samples, itemgetter(0)):
+    def _match(self, listing: SampleListing) -> None:
+        for cost, level in itertools.groupby(self._clock.paced(listing, 64), itemgetter(0)):
             if cost <= self._problem.max_cost:
                 self._place(map(itemgetter(2), level))
             if not self._waiting.count or cost > self._problem.max_cost:

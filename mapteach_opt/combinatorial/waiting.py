@@ -11,6 +11,7 @@ from ..classes.relation import Relation
 from ..classes.selections import Sample
 
 _BLOCK = 4096
+_DEEPEST_RECURSION = 8
 
 
 class Waiting:
@@ -42,7 +43,7 @@ class Waiting:
     def _start(self, stem: Sample) -> int:
         block = self._first_block.get(stem) if self._is_split else 0
         if block is None:
-            block = self._start(stem[:-1]) if 0 < len(stem) < 8 else 0
+            block = self._start(stem[:-1]) if 0 < len(stem) <= _DEEPEST_RECURSION else 0
         while block < len(self._blocks) - 1 and not self._in_block(block, stem):
             block += 1
         if block:

@@ -41,10 +41,8 @@ class TeachingSets:
         """Whether the concept has a teaching set that costs no more than this."""
         self._clock.check()
         if budget == math.inf:
-            return (
-                reduce(and_, map(self._holders.__getitem__, bitsets.members_of(self._rows[concept])), self._everyone)
-                == 1 << concept
-            )
+            holders = (self._holders[observation] for observation in bitsets.members_of(self._rows[concept]))
+            return reduce(and_, holders, self._everyone) == 1 << concept
         if budget < 0:
             return False
         # Sorting the rivals would take longer than a search for one or two observations.
