@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-import numpy as np
-
 from ..classes import bitsets
 from ..classes.relation import Relation
 from ..classes.selections import Sample
@@ -33,8 +31,7 @@ class _SetsBySize:
 
     def __init__(self, relation: Relation) -> None:
         self._rows, self._in_use = bitsets.as_integers(relation.row_bits), bitsets.as_integer(relation.in_use)
-        points = relation.point_of if relation.shows_points_once else np.arange(len(relation.observations))
-        self._next_point = np.searchsorted(points, points, "right").tolist()
+        self._first_companion = relation.first_companion.tolist()
         self._spent: dict[int, dict[Sample, int]] = defaultdict(dict)
 
     def take_if_first(self, concept: int, sample: Sample) -> bool:
@@ -57,7 +54,7 @@ class _SetsBySize:
                 return grown
             if found := self._first(spent, grown, later & -2 * lowest, more - 1):
                 return found
-            if not (self._in_use & ~spent.get(grown, 0)) >> self._next_point[grown[-1]]:
+            if not (self._in_use & ~spent.get(grown, 0)) >> self._first_companion[grown[-1]]:
                 spent[stem] = spent.get(stem, 0) | lowest
             options ^= lowest
         return None

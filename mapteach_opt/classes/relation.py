@@ -174,6 +174,13 @@ class Relation:
         return used
 
     @cached_property
+    def first_companion(self) -> np.ndarray:
+        """For each observation, the first later id that a concept could hold beside it."""
+        if self.shows_points_once:
+            return np.searchsorted(self.point_of, self.point_of, side="right")
+        return np.arange(1, len(self.observations) + 1)
+
+    @cached_property
     def row_bits(self) -> np.ndarray:
         """For each concept, the bitset of its observations."""
         return bitsets.from_pairs(self.owners, self.ids, len(self), len(self.observations))

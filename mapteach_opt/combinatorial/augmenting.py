@@ -54,10 +54,7 @@ class Augmenter:
         self._forest = np.full((5, len(relation)), -1, np.int32)
         # How many observations on later points some concept holds: once all are seen, a prefix is done.
         later = np.append(np.cumsum(relation.in_use[::-1])[::-1], 0)
-        next_id = np.arange(1, len(relation.observations) + 1)
-        if relation.shows_points_once:
-            next_id = np.searchsorted(relation.point_of, relation.point_of, side="right")
-        self._followers = np.append(later[next_id], later[0])
+        self._followers = np.append(later[relation.first_companion], later[0])
         steps = 8 * supports.size + 8 * len(relation)
         _enter(clock, steps, supports, matched, blocked, self._keys, self._table, self._forest)
 

@@ -32,8 +32,10 @@ _SCARCE = 0.95
 def is_unweighted(problem: Problem) -> bool:
     """Whether the problem is plain, or only forbids points and caps the order, with no learner's conditions to meet."""
     relation = problem.relation
-    if problem.is_plain or problem.objective != "order" or problem.prices is not None:
-        return problem.is_plain
+    if problem.is_plain:
+        return True
+    if problem.objective != "order" or problem.prices is not None:
+        return False
     may_bind = problem.needs_learner and not (relation.is_labelled and len(relation.points) > 1)
     return not (may_bind or problem.general_rules or problem.scope.fixed or problem.scope.max_size < 0)
 

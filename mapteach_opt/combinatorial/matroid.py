@@ -15,7 +15,7 @@ from operator import itemgetter
 
 import numpy as np
 
-from ..classes.bitsets import as_integer, as_integers
+from ..classes.bitsets import as_integer, as_integers, members_of
 from ..classes.selections import Sample, arrangements, primitive
 from ..classes.teacher import Teacher, padded
 from ..clock import Clock
@@ -125,7 +125,7 @@ class Matching:
         frontier = [(takers, 0)]
         unseen &= ~takers
         if not takers & unmatched:
-            for holder, entry in self._clock.paced(_members_of(frontier), 4096):
+            for holder, entry in self._clock.paced(_scattered(frontier), 4096):
                 takers = self._takers(self.held[holder]) & unseen
                 if takers:
                     reached.append((self.held[holder], holder, entry))
@@ -166,11 +166,11 @@ class Matching:
             for concept in joining:
                 competing |= 1 << concept
                 del others[concept]
-        concepts = sorted(concept for concept, _ in _members_of([(competing, 0)]))
+        concepts = sorted(members_of(competing))
         return concepts, len(concepts) - self._waiting.count
 
 
-def _members_of(sets: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+def _scattered(sets: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
     """The members of each set, with the set's tag. The list may grow meanwhile.
 
     They come scattered, because concepts with near numbers hold like samples, and lead to the same dead ends.

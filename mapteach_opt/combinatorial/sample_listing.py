@@ -98,16 +98,19 @@ class SampleListing:
     def __iter__(self) -> Iterator[Listed]:
         """There may be far more cores than are needed, so each starts only when its cost is due."""
         started: list[tuple[Listed, Iterator[Listed]]] = []
+
+        def queue_next(stream: Iterator[Listed]) -> None:
+            if later := next(stream, None):
+                heapq.heappush(started, (later, stream))
+
         for cost, core in itertools.chain(self._cores(), [(math.inf, ())]):
             while started and started[0][0][0] < cost:
                 entry, stream = heapq.heappop(started)
                 yield entry
-                if later := next(stream, None):
-                    heapq.heappush(started, (later, stream))
+                queue_next(stream)
             if cost < math.inf:
                 yield next(stream := self._samples_around(core))
-                if later := next(stream, None):
-                    heapq.heappush(started, (later, stream))
+                queue_next(stream)
 
     def _samples_around(self, core: Sample) -> Iterator[Listed]:
         """Cheapest first, and numbered so that cores take turns."""
